@@ -1,0 +1,1 @@
+"""Files and clusters, read into a Blueprint."""

@@ -1,0 +1,41 @@
+"""What only the cluster can tell, checked before the first resource."""
+
+from gpu_platform.core.rules import Finding
+from gpu_platform.core.source import closest
+from gpu_platform.core.versions import parse_version
+from gpu_platform.desired import Stack
+from gpu_platform.live import LiveCluster
+from gpu_platform.review.rulebook import CLUSTER_VERSION, NODE_NOT_FOUND
+from gpu_platform.review.verdict import apply_waivers
+
+
+def preflight(stack: Stack, cluster: LiveCluster) -> list[Finding]:
+    mismatch, _ = apply_waivers(_version_mismatch(stack, cluster.version()), stack.blueprint.waivers)
+    return mismatch + _missing_nodes(stack, {node["metadata"]["name"] for node in cluster.items("/api/v1/nodes")})
+
+
+def _version_mismatch(stack: Stack, actual: str) -> list[Finding]:
+    declared, minor = stack.site.kubernetes, parse_version(actual)[:2]
+    if parse_version(declared)[:2] == minor:
+        return []
+    message = f"the stack declares Kubernetes {declared}, and the cluster runs {actual}"
+    fix = f'set kubernetes: "{".".join(map(str, minor))}", or waive {CLUSTER_VERSION.id} during an upgrade'
+    return [CLUSTER_VERSION.finding(stack.site.at("cluster", "kubernetes"), message, fix)]
+
+
+def _missing_nodes(stack: Stack, present: set[str]) -> list[Finding]:
+    unclaimed = present - {node for pool in stack.spec.pools.values() for node in pool.nodes}
+    return [
+        NODE_NOT_FOUND.finding(
+            stack.site.at("pools", name, "nodes", index),
+            f"the node {node} of pool {name} does not exist in the cluster",
+            f"did you mean {guess!r}?"
+            if (guess := closest(node, unclaimed))
+            else "see `kubectl get nodes` for the names",
+            node=node,
+            pool=name,
+        )
+        for name, pool in stack.spec.pools.items()
+        for index, node in enumerate(pool.nodes)
+        if node not in present
+    ]

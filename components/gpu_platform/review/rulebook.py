@@ -1,0 +1,28 @@
+"""Every rule, written out by feature."""
+
+from gpu_platform.core.rules import Rule, RuleInfo, Severity
+from gpu_platform.review import node_rules
+
+RULES: tuple[Rule, ...] = (*node_rules.RULES,)
+
+CLUSTER_VERSION = RuleInfo(
+    "cluster-version-mismatch",
+    Severity.ERROR,
+    "Chart versions and the form of DRA claims are derived from cluster.kubernetes, so it must be the cluster's own.",
+    "Declare the cluster's version. While the control plane is being upgraded, waive this rule.",
+)
+NODE_NOT_FOUND = RuleInfo(
+    "node-not-found",
+    Severity.ERROR,
+    "Labelling a node that does not exist would create an empty Node object. This rule cannot be waived.",
+    "Correct the name, or join the node to the cluster first.",
+)
+# These are judged against the cluster, at the start of every preview and update.
+LIVE_RULES = (CLUSTER_VERSION, NODE_NOT_FOUND)
+
+UNUSED_WAIVER = RuleInfo(
+    "waiver-unused",
+    Severity.WARNING,
+    "A waiver that matches nothing is misspelt or no longer needed, and would hide the fault if it came back.",
+    "Remove the waiver, or correct its rule, pool or object.",
+)
