@@ -52,7 +52,7 @@ def registered(program):
     asyncio.set_event_loop(loop)
     recorder = _Recorder()
     pulumi.runtime.reset_options()
-    pulumi.runtime.set_root_resource(None)
+    pulumi.runtime.settings.set_root_resource(None)
     pulumi.runtime.set_mocks(recorder.mocks, project="gpu-platform", stack="test", monitor=recorder)
 
     @pulumi.runtime.test

@@ -169,7 +169,8 @@ def unified_memory_is_a_budget(plan: Forecast) -> Iterator[Problem]:
                 at=node.source,
                 message=f"{node.title} has unified memory: {total:.4g} GiB less a host reserve of"
                 f" {node.host_reserve_gib} GiB leaves a budget of {budget:.4g} GiB"
-                f" {'per slice' if shares > 1 else 'for the card'}. Nothing enforces it, and running out can hang the host",
+                f" {'per slice' if shares > 1 else 'for the card'}."
+                " Nothing enforces it, and running out can hang the host",
                 fix="cap GPU memory in each workload's framework, and count it in the pod's memory request",
                 node=node,
                 severity=None if budget >= 1 else Severity.WARNING,
