@@ -19,6 +19,8 @@ from gpu_platform_sandbox.data import version_of
 from gpu_platform_sandbox.errors import SandboxError, say
 from gpu_platform_sandbox.hardware.machines import Site
 from gpu_platform_sandbox.hardware.stack_file import read_site, stack_path
+from gpu_platform_sandbox.metrics.samples import Injection
+from gpu_platform_sandbox.metrics.target import Target
 from gpu_platform_sandbox.remote import Remote
 from gpu_platform_sandbox.strays import kill_strays
 from gpu_platform_sandbox.toolchain import KUBERNETES
@@ -43,6 +45,7 @@ class Sandbox:
         self._stack_file = stack_path(self.project, stack)
         self._ask_group_labels = group_labels or dict
         self._group_labels: dict[str, dict[str, str]] = {}
+        self._injections: list[Injection] = []
         self._followed = b""
         self._following = threading.Lock()
 
@@ -100,6 +103,23 @@ class Sandbox:
 
     def start_api_server(self) -> None:
         self._remote.call("start_api_server")
+
+    def metrics_targets(self) -> list[Target]:
+        """Where Prometheus can scrape the simulated exporters that run now."""
+        targets: list[Target] = self._remote.call("metrics_targets")
+        return targets
+
+    def set_metric(self, name: str, value: float | None, node: str | None = None, **labels: str) -> None:
+        """Overrides series that are served already, or hides them when `value` is None.
+
+        A label that a series has selects it, and one that it lacks is added to it.
+        """
+        self._injections.append(Injection(name, value, node, labels))
+        self._remote.call("inject", self._injections)
+
+    def reset_metrics(self) -> None:
+        self._injections.clear()
+        self._remote.call("inject", self._injections)
 
     def join_nodes(self) -> None:
         """Adds the named nodes that the stack file has gained. Nothing else does, so that a misspelt name fails."""

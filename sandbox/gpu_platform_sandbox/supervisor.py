@@ -15,6 +15,9 @@ from typing import NoReturn
 from gpu_platform_sandbox.control_plane import ControlPlane
 from gpu_platform_sandbox.errors import SandboxError
 from gpu_platform_sandbox.hardware.machines import Site
+from gpu_platform_sandbox.metrics.samples import Injection
+from gpu_platform_sandbox.metrics.server import Metrics
+from gpu_platform_sandbox.metrics.target import Target
 from gpu_platform_sandbox.simulation.api import ApiError
 from gpu_platform_sandbox.simulation.cluster import Cluster
 from gpu_platform_sandbox.simulation.distributions import preinstalled
@@ -29,6 +32,7 @@ class Supervisor:
         self.control_plane = ControlPlane(programs, root / "cluster", context)
         self._cluster = Cluster(self.control_plane.api)
         self._fleet = Fleet(self._cluster)
+        self._metrics = Metrics(self._fleet.hosts)
 
     def start(self, site: Site, groups: GroupLabels) -> None:
         self.control_plane.start()
@@ -40,6 +44,12 @@ class Supervisor:
 
     def update(self, site: Site, groups: GroupLabels, named: bool) -> None:
         self._fleet.update(site.machines, groups, named)
+
+    def metrics_targets(self) -> list[Target]:
+        return self._metrics.targets()
+
+    def inject(self, injections: list[Injection]) -> None:
+        self._metrics.injections = injections
 
     def stop_api_server(self) -> None:
         self.control_plane.stop_api_server()

@@ -37,6 +37,7 @@ class Host:
     resources: set[str] = field(default_factory=set)  # the kubelet keeps listing a resource, at 0, once it has seen it
     started: dict[str, float] = field(default_factory=dict)  # by pod
     memory: dict[tuple[str, Role], Obj] = field(default_factory=dict)  # what each running program has read
+    processes: list[tuple[Role, "Process"]] = field(default_factory=list)
     stuck: bool = False
 
 

@@ -15,8 +15,12 @@ JOB_SECONDS = 2.0
 
 _ORDER = {role: position for position, role in enumerate(Role)}
 _ADVERTISERS = {
-    *(Role.DEVICE_PLUGIN, Role.DRA_PLUGIN, Role.VGPU_PLUGIN),
-    *(Role.AMD_PLUGIN, Role.ACK_PLUGIN, Role.ACK_SHARE_PLUGIN),
+    Role.DEVICE_PLUGIN: "nvidia",
+    Role.DRA_PLUGIN: "nvidia",
+    Role.VGPU_PLUGIN: "nvidia",
+    Role.ACK_PLUGIN: "nvidia",
+    Role.ACK_SHARE_PLUGIN: "nvidia",
+    Role.AMD_PLUGIN: "amd",
 }
 
 
@@ -31,8 +35,17 @@ class PodState:
 class NodeState:
     effects: Effects
     pods: list[tuple[Obj, PodState]] = field(default_factory=list)
-    advertisers: list[str] = field(default_factory=list)
+    processes: list[tuple[Role, Process]] = field(default_factory=list)
     next_change: float = math.inf  # when the next pod will finish
+
+    @property
+    def advertisers(self) -> list[str]:
+        """The pods that hand out this node's cards. With more than one, the cards are booked twice."""
+        return [
+            f"{namespace_of(process.pod)}/{name_of(process.pod)}"
+            for role, process in self.processes
+            if _ADVERTISERS.get(role) == process.machine.card.vendor
+        ]
 
 
 def is_active(pod: Obj) -> bool:
@@ -67,6 +80,7 @@ def run_node(cluster: Cache, host: Host, node: Obj, now: float) -> NodeState:
     alive = {pod["metadata"]["uid"] for pod, outcome in state.pods if not outcome.reason}
     host.started = {uid: time for uid, time in host.started.items() if uid in alive}
     host.memory = {key: memory for key, memory in host.memory.items() if key[0] in alive}
+    host.processes = state.processes
     host.stuck = len(alive) < len(pods)
     return state
 
@@ -89,15 +103,11 @@ def _run_pod(
             'failed to get sandbox runtime: no runtime for "nvidia" is configured', "ContainerCreating"
         )
     for role, container in roles.items():
+        process = Process(cluster, host, node, effects, pod, container, host.memory.setdefault((uid, role), {}))
         if program := PROGRAMS.get(role):
-            program(Process(cluster, host, node, effects, pod, container, host.memory.setdefault((uid, role), {})))
+            program(process)
         effects.running.add(role)
-        if (
-            role in _ADVERTISERS
-            and (role == Role.AMD_PLUGIN) == (host.machine.card.vendor == "amd")
-            and host.machine.gpus
-        ):
-            state.advertisers.append(f"{namespace_of(pod)}/{name_of(pod)}")
+        state.processes.append((role, process))
     ends = host.started.setdefault(uid, now) + _duration(pod)
     if ends <= now:
         return PodState("Succeeded")

@@ -7,6 +7,7 @@ from gpu_platform_sandbox.data import Obj, version_of
 from gpu_platform_sandbox.simulation import kinds
 from gpu_platform_sandbox.simulation.api import Kind
 from gpu_platform_sandbox.simulation.crds import definition, open_object
+from gpu_platform_sandbox.simulation.programs.exporter import DEFAULT_COUNTERS
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ def _old_dra_defaults(version: str) -> Obj:
 
 def _exporter_defaults(version: str) -> Obj:
     dcgm = {"4.8.2": "4.5.3", "4.8.1": "4.5.2", "4.8.0": "4.5.1", "4.7.1": "4.4.2", "4.7.0": "4.4.2"}
-    return {"image": {"tag": f"{dcgm.get(version, '4.4.1')}-{version}-distroless"}}
+    counters = "".join(f"{name}, {kind}, A default counter.\n" for name, kind in DEFAULT_COUNTERS.items())
+    return {"image": {"tag": f"{dcgm.get(version, '4.4.1')}-{version}-distroless"}, "customMetrics": counters}
 
 
 def _crds(api_version: str, names: str, scope: str = "Namespaced") -> tuple[Obj, ...]:

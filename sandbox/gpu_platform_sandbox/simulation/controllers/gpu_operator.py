@@ -119,7 +119,7 @@ def _is_ready(cluster: Cluster, wanted: Obj) -> bool:
     status = dig(daemons, "status", default={})
     desired = status.get("desiredNumberScheduled", 0)
     current = status.get("observedGeneration", 0) == dig(daemons, "metadata", "generation")
-    return current and status.get("numberAvailable", 0) == status.get("updatedNumberScheduled", 0) == desired
+    return bool(current and status.get("numberAvailable", 0) == status.get("updatedNumberScheduled", 0) == desired)
 
 
 def _verdict(cluster: Cluster, has_gpus: bool, waiting: list[str]) -> tuple[str, str]:

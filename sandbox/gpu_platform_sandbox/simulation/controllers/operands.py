@@ -221,7 +221,7 @@ class Operands:
     def _exporter_service(self) -> Obj:
         metadata = {"labels": {"app": _EXPORTER}, "annotations": {"prometheus.io/scrape": "true"}}
         ports = [{"name": "gpu-metrics", "port": 9400, "targetPort": 9400, "protocol": "TCP"}]
-        spec = {"selector": {"app": _EXPORTER}, "ports": ports} | self._section("dcgmExporter", "service")
+        spec = {"selector": {"app": _EXPORTER}, "ports": ports, **self._section("dcgmExporter", "service")}
         return kinds.SERVICE.new(_EXPORTER, self.namespace, metadata, spec=spec)
 
     def _exporter_monitor(self) -> Obj:
@@ -235,5 +235,5 @@ class Operands:
             "namespaceSelector": {"matchNames": [self.namespace]},
             "endpoints": [{"port": "gpu-metrics", "path": "/metrics", **settings}],
         }
-        labels = {"app": _EXPORTER} | (monitor.get("additionalLabels") or {})
+        labels = {"app": _EXPORTER} | self._section("dcgmExporter", "serviceMonitor", "additionalLabels")
         return kinds.SERVICE_MONITOR.new(_EXPORTER, self.namespace, {"labels": labels}, spec=spec)

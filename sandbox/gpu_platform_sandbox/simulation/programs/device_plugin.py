@@ -21,7 +21,7 @@ def _instances(process: Process) -> Counter[str]:
     return Counter(name for index in range(process.gpus) for name in process.host.mig.get(index, ()))
 
 
-def _mig_resource(profile: str) -> str:
+def mig_resource(profile: str) -> str:
     return f"nvidia.com/mig-{profile.replace('+', '.')}"
 
 
@@ -31,7 +31,7 @@ def _devices(process: Process, strategy: str) -> dict[str, int]:
         return {GPU: process.gpus}
     instances, whole = _instances(process), process.gpus - len(partitioned)
     if strategy == "mixed":
-        return {GPU: whole} | {_mig_resource(profile): count for profile, count in instances.items()}
+        return {GPU: whole} | {mig_resource(profile): count for profile, count in instances.items()}
     if not all(partitioned):
         raise CrashError("invalid MIG configuration: at least one device has MIG enabled but no MIG devices")
     if len(instances) > 1:
@@ -88,7 +88,7 @@ def feature_discovery(process: Process) -> None:
     } | _resource_labels(config, GPU, card.label, process.gpus, card.memory_mib)
     instances = _instances(process) if config.mig_strategy != "none" else Counter()
     for profile, count in instances.items():
-        resource = GPU if config.mig_strategy == "single" else _mig_resource(profile)
+        resource = GPU if config.mig_strategy == "single" else mig_resource(profile)
         product = f"{card.label}-MIG-{profile.replace('+', '.')}"
         labels |= _resource_labels(config, resource, product, count, card.mig[profile].memory_gb * 1024)
     if config.mig_strategy == "single" and len(instances) > 1:

@@ -6,6 +6,10 @@ from gpu_platform_sandbox.simulation.host import CrashError, NotStartedError, Pr
 DRIVER = "gpu.nvidia.com"
 
 
+def device_name(index: int, instance: int | None = None) -> str:
+    return f"gpu-{index}" if instance is None else f"gpu-{index}-mig-{instance}"
+
+
 def kubelet_plugin(process: Process) -> None:
     machine, root = process.machine, process.env("NVIDIA_DRIVER_ROOT", "/")
     actual_root = "" if machine.driver else "/run/nvidia/driver"
@@ -17,9 +21,11 @@ def kubelet_plugin(process: Process) -> None:
     for index in range(process.gpus):
         uuid = machine.gpu_uuid(index)
         if index not in process.host.mig:
-            process.effects.devices.append(_device(process, f"gpu-{index}", machine.card.memory_mib, "gpu", uuid=uuid))
+            process.effects.devices.append(
+                _device(process, device_name(index), machine.card.memory_mib, "gpu", uuid=uuid)
+            )
         for number, profile in enumerate(process.host.mig.get(index, ())):
-            name, mib = f"gpu-{index}-mig-{number}", machine.card.mig[profile].memory_gb * 1024
+            name, mib = device_name(index, number), machine.card.mig[profile].memory_gb * 1024
             process.effects.devices.append(_device(process, name, mib, "mig", profile=profile, parentUUID=uuid))
 
 

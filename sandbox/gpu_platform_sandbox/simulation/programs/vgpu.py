@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import yaml
 
-from gpu_platform_sandbox.data import dig, load_yaml
+from gpu_platform_sandbox.data import Obj, dig, load_yaml
 from gpu_platform_sandbox.simulation.host import CrashError, Process
 
 GRPC_MESSAGE_LIMIT = 4 * 1024 * 1024
@@ -60,7 +60,7 @@ def _read_config(process: Process) -> VgpuConfig:
     try:
         nvidia = load_yaml(data["device-config.yaml"])["nvidia"]
         nodes = dig(json.loads(process.files().get("/config/config.json", "{}")), "nodeconfig", default=[])
-        own = next((node for node in nodes if node.get("name") == process.machine.name), {})
+        own: Obj = next((node for node in nodes if node.get("name") == process.machine.name), {})
         configured_factor = 1 if process.older_than(1, 12) else nvidia.get("gpuMemoryFactor")
         split = own.get("devicesplitcount") or process.flag("--device-split-count") or nvidia["deviceSplitCount"]
         return VgpuConfig(

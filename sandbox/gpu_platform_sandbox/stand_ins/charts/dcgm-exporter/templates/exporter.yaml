@@ -1,8 +1,7 @@
 {{- $v := .Values }}
 {{- $name := include "fullname" . }}
 {{- $labels := merge (dict "app.kubernetes.io/component" "dcgm-exporter") (include "selector" (list . ($v.nameOverride | default "dcgm-exporter")) | fromYaml) }}
-{{- $counters := "DCGM_FI_DEV_GPU_UTIL, gauge, Use.\nDCGM_FI_DEV_GPU_TEMP, gauge, Heat.\nDCGM_FI_DEV_FB_USED, gauge, Used.\nDCGM_FI_DEV_FB_FREE, gauge, Free.\n" }}
-{{- include "configMap" (dict "name" "exporter-metrics-config-map" "data" (dict "metrics" ($v.customMetrics | default $counters))) }}
+{{- include "configMap" (dict "name" "exporter-metrics-config-map" "data" (dict "metrics" $v.customMetrics)) }}
 
 {{- define "pod" }}
 {{- include "placement" . }}
