@@ -1,0 +1,1 @@
+"""Device plugins that run without the GPU Operator: NVIDIA's own chart, and AMD's."""
