@@ -1,9 +1,22 @@
 """Every rule, written out by feature."""
 
 from gpu_platform.core.rules import Rule, RuleInfo, Severity
+from gpu_platform.dra import rules as dra_rules
+from gpu_platform.gpu_operator import driver_rules, toolkit_rules
+from gpu_platform.gpu_operator import rules as operator_rules
 from gpu_platform.review import node_rules
+from gpu_platform.sharing import config_rules, mig_rules, wiring_rules
 
-RULES: tuple[Rule, ...] = (*node_rules.RULES,)
+RULES: tuple[Rule, ...] = (
+    *node_rules.RULES,
+    *operator_rules.RULES,
+    *driver_rules.RULES,
+    *toolkit_rules.RULES,
+    *config_rules.RULES,
+    *wiring_rules.RULES,
+    *mig_rules.RULES,
+    *dra_rules.RULES,
+)
 
 CLUSTER_VERSION = RuleInfo(
     "cluster-version-mismatch",

@@ -1,9 +1,10 @@
 """NVIDIA's device plugin config, read as the plugin reads it, and which entry a node loads."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from gpu_platform.core.blueprint import Blueprint, once_per_plan
+from gpu_platform.core.blueprint import Blueprint, KubeObject, once_per_plan
 from gpu_platform.core.daemons import Daemon
 from gpu_platform.core.nodes import Node
 from gpu_platform.core.settings import Setting
@@ -12,6 +13,7 @@ from gpu_platform.core.tree import as_int
 from gpu_platform.core.versions import older
 
 PLUGIN_CONFIG_LABEL = "nvidia.com/device-plugin.config"
+_LOOKS_LIKE_SHARING = re.compile(r"^(sharing: *\n +(time-?slicing|mps)|timeSlicing):", re.MULTILINE | re.IGNORECASE)
 
 
 class PluginConfig(NamedTuple):
@@ -112,3 +114,14 @@ def loaded_config(plugin: Daemon, entries: Mapping[str, PluginConfig], node: Nod
     key = chosen_entry(plugin, entries, node)
     config = NO_SHARING if key == "" else entries.get(key or "")
     return None if config is None or config.refused else config
+
+
+@once_per_plan
+def config_maps_with_sharing(plan: Blueprint) -> list[tuple[KubeObject, list[PluginConfig]]]:
+    """Every ConfigMap that holds a sharing config, whether or not anything names it."""
+    found = []
+    for config_map in plan.objects_of("ConfigMap"):
+        entries = [entry for _, entry in config_map.get("data").entries() if _LOOKS_LIKE_SHARING.search(entry.text)]
+        if entries:
+            found.append((config_map, [read_config(entry) for entry in entries]))
+    return found
