@@ -9,6 +9,7 @@ import click
 from gpu_platform.core.rules import Finding, Severity
 from gpu_platform.review.verdict import Verdict
 from gpu_platform_cli.formats.capacity import draw_capacity
+from gpu_platform_cli.formats.report import Report
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "blue"}
 
@@ -43,3 +44,12 @@ def verdict_lines(verdict: Verdict, *, by_pool: bool) -> Iterator[str]:
         yield from ["Owners", "  " + ", ".join(f"{layer}: {owner}" for layer, owner in owners.items()), ""]
     yield from finding_lines(verdict.findings)
     yield summary_line(verdict.findings, len(verdict.waived))
+
+
+def as_text(report: Report) -> str:
+    lines: list[str] = []
+    for stack, verdict in report.verdicts.items():
+        if len(report.verdicts) > 1:
+            lines += [*([""] if lines else []), click.style(f"Stack {printable(stack or '')}", underline=True)]
+        lines += verdict_lines(verdict, by_pool=stack is not None)
+    return "\n".join(lines)

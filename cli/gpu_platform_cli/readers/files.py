@@ -1,35 +1,42 @@
-"""Files into one Blueprint: a stack file, values files, manifests and node lists."""
+"""Files into Blueprints: stack files, values files, manifests, node lists and cluster.yaml."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
-from gpu_platform.core.blueprint import Blueprint, Cluster, KubeObject, Release
-from gpu_platform.core.node_objects import node_from_object
-from gpu_platform.core.source import Source
-from gpu_platform.core.tree import as_list, as_map
-from gpu_platform.core.versions import CHARTS, parse_version
-from gpu_platform.core.yaml_io import parse_documents
+from gpu_platform.core.blueprint import Blueprint
+from gpu_platform.core.source import Source, unusable
+from gpu_platform_cli.readers.assembly import Reading, assemble
+from gpu_platform_cli.readers.contents import Contents, sort_files
+from gpu_platform_cli.readers.paths import InputFile, input_files
+from gpu_platform_cli.readers.values import ChartChoice
+
+
+def read_inputs(
+    paths: Iterable[str | Path], *, stack: Path | None = None, chart: ChartChoice | None = None
+) -> list[Reading]:
+    """One Reading for each stack among the paths, with the other files added to it, or one of the files alone.
+
+    With `stack`, stack files that are only found in a folder are left out.
+    """
+    paths = list(paths)
+    contents = sort_files(input_files([stack, *paths] if stack else paths), chart, other_stacks=stack is None)
+    if contents.empty:
+        raise contents.nothing_to_check(str(paths[0]) if paths else ".")
+    return assemble(contents)
+
+
+def read_paths(paths: Iterable[str | Path]) -> Blueprint:
+    """Files and folders as one Blueprint, which is empty if they hold nothing of ours."""
+    return _single(sort_files(input_files(paths), other_stacks=False))
 
 
 def read_texts(files: Mapping[str, str]) -> Blueprint:
     """`files` maps each file's name to its text."""
-    releases, objects, nodes = [], [], []
-    for name, text in files.items():
-        documents = parse_documents(text, name)
-        if match := re.fullmatch(r"(?:.*/)?([^@/]+?)(?:@(.+))?\.values\.yaml", name):
-            values = as_map(documents[0]) if documents else {}
-            version = match[2] or CHARTS[match[1]].default_version()
-            releases.append(Release(match[1], version, values, Source(name, 1), written=values))
-            continue
-        for document in documents:
-            for body in as_list(document.get("items")) or [document]:
-                if body.get("kind") == "Node":
-                    nodes.append(node_from_object(body, Source(name, body.line)))
-                else:
-                    objects.append(KubeObject(body, Source(name, body.line)))
-    kubelet = next((node.kubelet for node in nodes if node.kubelet), "")
-    cluster = Cluster(
-        kubernetes=".".join(map(str, parse_version(kubelet))) or None,
-        distribution=next((name for name in ("k3s", "rke2") if f"+{name}" in kubelet), None),
-    )
-    return Blueprint(tuple(releases), tuple(objects), tuple(nodes), cluster)
+    return _single(sort_files(InputFile(name, text) for name, text in files.items()))
+
+
+def _single(contents: Contents) -> Blueprint:
+    first, *others = assemble(contents)
+    if others:
+        raise unusable(Source(others[0].stack_file or ""), "is a second stack file", "give one stack at a time")
+    return first.blueprint

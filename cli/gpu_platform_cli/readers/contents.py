@@ -1,0 +1,113 @@
+"""Telling files apart, and collecting what they hold."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path, PurePath
+from typing import Any
+
+from gpu_platform.core.blueprint import KubeObject, Release
+from gpu_platform.core.rules import Finding
+from gpu_platform.core.source import InputError, Mistake, Source, unusable
+from gpu_platform.core.tree import YamlMap, as_map, dig
+from gpu_platform.core.yaml_io import parse_documents
+from gpu_platform.review.input_rules import DUPLICATE_KEY, NOT_CHECKED
+from gpu_platform_cli.readers.manifests import objects_in
+from gpu_platform_cli.readers.paths import InputFile
+from gpu_platform_cli.readers.values import ChartChoice, chart_of_file, layered, misspelt_chart, values_in
+
+_STACK_FILE = r"Pulumi\..+\.ya?ml"
+_CLUSTER_FILE = r"cluster\.ya?ml"
+_CLUSTER_KEYS = {"cluster", "complete", "owners", "driver", "releases", "facts", "waivers", "waiver", "kubernetes"}
+_NAME_THE_CHART = "if it holds Helm values, pass --chart NAME[@VERSION] or name it <chart>[@<version>].values.yaml"
+
+
+class Contents:
+    """What a set of files holds, by sort."""
+
+    def __init__(self, chart: ChartChoice | None, other_stacks: bool) -> None:
+        self.chart, self.other_stacks = chart, other_stacks
+        self.stacks: list[InputFile] = []
+        self.releases: list[Release] = []
+        self.chosen: Release | None = None  # The values files that --chart speaks for, merged as `helm -f` does.
+        self.objects: list[KubeObject] = []
+        self.cluster_files: list[YamlMap] = []
+        self.findings: list[Finding] = []
+
+    @property
+    def empty(self) -> bool:
+        return not (self.stacks or self.releases or self.chosen or self.objects or self.cluster_files)
+
+    def nothing_to_check(self, path: str) -> InputError:
+        if passed_over := [Mistake(found.at, found.message, found.fix) for found in self.findings]:
+            return InputError(*passed_over)
+        fix = "give a stack file, <chart>[@<version>].values.yaml, manifests or a node list"
+        return unusable(Source("<stdin>" if path == "-" else path), "holds nothing to check", fix)
+
+    def add(self, file: InputFile) -> None:
+        base = PurePath(file.name).name
+        if re.fullmatch(_STACK_FILE, base):
+            if file.named or (self.other_stacks and "gpu-platform:" in file.text):
+                self.stacks.append(file)
+            return
+        chart = chart_of_file(file.name)
+        if not (file.named or chart) and base.lower().endswith(".json") and '"kind"' not in file.text:
+            return
+        duplicates: list[Mistake] = []
+        try:
+            documents = parse_documents(file.text, file.name, duplicates=duplicates)
+        except InputError as error:
+            if file.named or not _is_chart_template(file.name):
+                raise
+            self.findings.append(NOT_CHECKED.finding(*error.mistakes[0]))
+            return
+        if self._add_documents(file, documents, chart):
+            self.findings += [DUPLICATE_KEY.finding(*mistake) for mistake in duplicates]
+
+    def _add_documents(self, file: InputFile, documents: list[Any], chart: ChartChoice | None) -> bool:
+        """False when the file is none of ours, or has a reader of its own."""
+        first, base = dig(documents, 0), PurePath(file.name).name
+        if objects := list(objects_in(documents)):
+            self.objects += objects
+        elif "gpu-platform:spec" in as_map(dig(first, "config")):
+            self.stacks += [file] if file.named or self.other_stacks else []
+            return False
+        elif re.fullmatch(_CLUSTER_FILE, base) and _CLUSTER_KEYS & as_map(first).keys():
+            self.cluster_files += values_in(documents, file.name)
+        elif self.chart and (chart.name == self.chart.name if chart else file.named or "values" in base):
+            choice = self.chart._replace(version=self.chart.version or (chart.version if chart else None))
+            layers = values_in(documents, file.name)
+            self.chosen = layered(self.chosen or choice.release([], Source(file.name, 1)), layers)
+        elif chart:
+            self.releases.append(chart.release(values_in(documents, file.name), Source(file.name, 1)))
+        else:
+            self._pass_over(file, documents)
+            return False
+        return True
+
+    def _pass_over(self, file: InputFile, documents: list[Any]) -> None:
+        at = Source(file.name, 1)
+        if meant := misspelt_chart(file.name):
+            fix = f"if it is for {meant}, name it {meant}.values.yaml"
+            self.findings.append(NOT_CHECKED.finding(at, "is not named after a chart that can be checked", fix))
+        elif file.named and re.match(r"\s*NAME +STATUS +ROLES", file.text):
+            raise unusable(at, "is kubectl's table, which has no labels", "use `kubectl get nodes -o yaml`")
+        elif file.named and documents:
+            message = "holds no Kubernetes objects, and its name does not say which chart it is for"
+            self.findings.append(NOT_CHECKED.finding(at, message, _NAME_THE_CHART))
+
+
+def sort_files(files: Iterable[InputFile], chart: ChartChoice | None = None, *, other_stacks: bool = True) -> Contents:
+    """Every unusable file is reported, not only the first."""
+    contents, mistakes = Contents(chart, other_stacks), list[Mistake]()
+    for file in files:
+        try:
+            contents.add(file)
+        except InputError as error:
+            mistakes += error.mistakes
+    if mistakes:
+        raise InputError(*mistakes)
+    return contents
+
+
+def _is_chart_template(name: str) -> bool:
+    return any(folder.name == "templates" and (folder.parent / "Chart.yaml").is_file() for folder in Path(name).parents)

@@ -1,0 +1,36 @@
+"""Kubernetes objects out of parsed documents."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from gpu_platform.core.blueprint import KubeObject
+from gpu_platform.core.source import Source
+from gpu_platform.core.tree import YamlMap, as_list, as_map, dig
+
+
+def objects_in(documents: Iterable[Any], of_list: YamlMap | None = None) -> Iterator[KubeObject]:
+    """Lists are opened, and what is not an object is left out."""
+    for body in documents:
+        if isinstance(body, list):
+            yield from objects_in(body)
+        if not isinstance(body, YamlMap):
+            continue
+        if of_list and "kind" not in body and of_list["kind"] != "List":
+            # The API server leaves these two out of the items of a typed list.
+            body.update(kind=of_list["kind"].removesuffix("List"), apiVersion=of_list.get("apiVersion"))
+        kind = body.get("kind")
+        if not isinstance(kind, str) or not ("apiVersion" in body or "metadata" in body or "items" in body):
+            continue
+        if kind.endswith("List") and "items" in body:
+            yield from objects_in(as_list(body["items"]), body)
+        else:
+            yield KubeObject(_without_secrets(body) if kind == "Secret" else body, Source(body.file, body.line))
+
+
+def _without_secrets(secret: YamlMap) -> YamlMap:
+    """No rule can print what it was never given. An annotation may hold a copy of the whole Secret."""
+    for key in ("data", "stringData"):
+        if key in secret:
+            secret[key] = dict.fromkeys(as_map(secret[key]), "")
+    as_map(dig(secret, "metadata")).pop("annotations", None)
+    return secret
