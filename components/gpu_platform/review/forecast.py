@@ -9,6 +9,7 @@ from gpu_platform.core.forecast import Forecast, Offer
 from gpu_platform.core.nodes import NFD_LABELS, Node
 from gpu_platform.core.placement import view_of
 from gpu_platform.core.source import Source
+from gpu_platform.device_plugin import effect as device_plugin
 from gpu_platform.dra import effect as dra
 from gpu_platform.gpu_operator import effect as gpu_operator
 from gpu_platform.review.observed import observed_offers
@@ -16,11 +17,13 @@ from gpu_platform.sharing import effect as sharing
 
 DAEMONS: tuple[Callable[[Blueprint], Iterable[Daemon]], ...] = (
     gpu_operator.daemons,
+    device_plugin.daemons,
     dra.daemons,
 )
 OFFERS: Mapping[Program, Callable[[Forecast, Node, Daemon], list[Offer] | None]] = {
     Program.DEVICE_PLUGIN: sharing.offers,
     Program.DRA_PLUGIN: dra.offers,
+    Program.AMD_PLUGIN: device_plugin.amd_offers,
 }
 _ANY_GPU_NODE = Node("any", Source(""), {"kubernetes.io/os": "linux", NFD_LABELS[0]: "true"}, gpus=1)
 
