@@ -1,0 +1,73 @@
+"""What is said of the cluster itself, and the waivers."""
+
+from collections.abc import Iterator
+
+from gpu_platform.core.blueprint import Cluster
+from gpu_platform.core.source import dotted
+from gpu_platform.review.impact.model import DATA_LOSS, EVICT, NONE, Change, Move, worst
+from gpu_platform.review.impact.objects import deletion
+from gpu_platform.review.impact.releases import removal
+from gpu_platform.review.impact.sides import Sides, differing
+
+_DECLARED = "It describes the cluster. What follows from it is listed by itself."
+
+
+def cluster_changes(sides: Sides) -> Iterator[Change]:
+    old, new = sides.old.cluster, sides.new.cluster
+    if _moves(old.context, new.context):
+        yield _other_cluster(sides)
+    for key in ("kubernetes", "distribution"):
+        if _moves(before := getattr(old, key), after := getattr(new, key)):
+            summary = f"cluster.{key} changes from {before} to {after}"
+            yield Change("cluster-facts", NONE, summary, _DECLARED, at=new.locate(("cluster", key)))
+    if _moves(old.driver_version, new.driver_version):
+        summary = f"the hosts' driver changes from {old.driver_version} to {new.driver_version}"
+        reason = "`up` does not install it, but whoever does must stop every GPU workload on the node."
+        yield Change("driver", EVICT, summary, reason, _nvidia_nodes(sides), new.locate(("driver", "version")))
+    yield from _owners(sides)
+    if old.complete and new.complete and sides.old.nodes and sides.new.nodes:
+        yield from _facts(old, new)
+        waivers = [{waiver._replace(source=new.locate(())) for waiver in plan.waivers} for plan in sides[:2]]
+        if rules := sorted({waiver.rule for waiver in waivers[0] ^ waivers[1]}):
+            reason = "A waiver changes what is reported, not what is applied."
+            yield Change("waivers", NONE, "waivers change", reason, at=new.locate(("waivers",)), keys=tuple(rules))
+
+
+def _moves(old: str | None, new: str | None) -> bool:
+    """What is not known on one side has not changed."""
+    return bool(old and new and old != new)
+
+
+def _nvidia_nodes(sides: Sides) -> tuple[Move, ...]:
+    return tuple(move for move in sides.kept if move.node.has_nvidia_gpu)
+
+
+def _other_cluster(sides: Sides) -> Change:
+    old, new = sides.old, sides.new
+    teardown = [removal(sides, release, release.chart) for release in old.releases]
+    teardown += [deletion(sides, found) for found in old.objects]
+    level = worst([EVICT, *(change.disruption for change in teardown)])
+    reason = "Pulumi replaces every resource: all is installed on the new cluster and deleted from the old one."
+    lost = [change.summary for change in teardown if change.disruption is DATA_LOSS]
+    summary = f"cluster.context changes from {old.cluster.context} to {new.cluster.context}"
+    moves = tuple(move for move in sides.moves if move.old)
+    at = new.cluster.locate(("cluster", "context"))
+    return Change("cluster-context", level, summary, reason, moves, at, tuple(lost))
+
+
+def _owners(sides: Sides) -> Iterator[Change]:
+    """A layer that we install shows as programs that start and stop. One between host and cloud shows only here."""
+    old, new = sides.old.cluster, sides.new.cluster
+    for layer, owner in new.owners.items():
+        if _moves(before := old.owners.get(layer), owner):
+            summary = f"the owner of {layer} changes from {before} to {owner}"
+            yield Change("owner", NONE, summary, _DECLARED, at=new.locate((layer,)))
+
+
+def _facts(old: Cluster, new: Cluster) -> Iterator[Change]:
+    for section in sorted({*old.facts, *new.facts}):
+        if paths := differing(old.facts.get(section, {}), new.facts.get(section, {})):
+            keys = tuple(dotted((section, *path)) for path in paths)
+            summary = f"settings under {section} change"
+            reason = "They act outside the cluster's objects, so no pod template changes."
+            yield Change("settings", NONE, summary, reason, at=new.locate((section,)), keys=keys)
