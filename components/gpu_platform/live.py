@@ -1,24 +1,20 @@
 """Reading a running cluster, through the one context that the stack names."""
 
-import os
+import re
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 import httpx2 as httpx
-import yaml
-from lightkube import ConfigError, KubeConfig, SingleConfig
+from lightkube import ConfigError, KubeConfig
 from lightkube.config.client_adapter import Client, ConnectionParams
 
-from gpu_platform.core.source import suggest
-from gpu_platform.core.tree import Values, as_list, dig
+from gpu_platform.core.tree import Values, as_list, as_map, as_text, dig
+from gpu_platform.kubeconfig import ClusterError, Target, credentials, load_target
+
+__all__ = ["ClusterError", "LiveCluster"]
 
 TIMEOUT_SECONDS = 10
 PAGE_SIZE = 500
-
-
-class ClusterError(Exception):
-    """One line that says why the cluster could not be read."""
 
 
 class LiveCluster:
@@ -26,10 +22,10 @@ class LiveCluster:
 
     def __init__(self, context: str) -> None:
         self.context = context
-        try:
-            self._http = Client(_load_context(context), ConnectionParams(timeout=httpx.Timeout(TIMEOUT_SECONDS)))
-        except (ConfigError, OSError, ValueError) as error:
-            raise ClusterError(f"the credentials of context {context!r} cannot be used: {error}") from None
+        self._title = f"the cluster of context {context!r}"
+        self._target = load_target(context)
+        self._http = _connect(self._target)
+        self._served: dict[str, dict[str, Values]] = {}
 
     def __enter__(self) -> "LiveCluster":
         return self
@@ -38,7 +34,9 @@ class LiveCluster:
         self._http.close()
 
     def version(self) -> str:
-        return str(dig(self.get("/version"), "gitVersion")).removeprefix("v")
+        if not (version := as_text(dig(self.get("/version"), "gitVersion"))):
+            raise ClusterError(f"{self._title} has no /version, so its address is not that of a Kubernetes API")
+        return version.removeprefix("v")
 
     def get(self, path: str, params: Mapping[str, str | int] | None = None) -> Values | None:
         """None when there is no such object, or no such API."""
@@ -47,51 +45,81 @@ class LiveCluster:
     def items(self, path: str, **params: str) -> Iterator[Values]:
         """Every item of a list, page by page."""
         token = ""
-        while page := self.get(path, {**params, "limit": PAGE_SIZE, "continue": token}):
+        while page := self.get(path, {"limit": PAGE_SIZE, **params, "continue": token}):
             kind = {"apiVersion": page.get("apiVersion"), "kind": str(page.get("kind")).removesuffix("List")}
             yield from ({**kind, **item} for item in as_list(page.get("items")))
             if not (token := dig(page, "metadata", "continue")):
                 return
 
+    def path_of(self, api_version: str, kind: str, namespace: str | None = None) -> str | None:
+        """Where the objects of a kind are listed; None when the cluster does not serve it."""
+        root = f"/apis/{api_version}" if "/" in api_version else f"/api/{api_version}"
+        if root not in self._served:
+            resources = as_list(dig(self.get(root), "resources"))
+            self._served[root] = {one["kind"]: one for one in resources if "/" not in one["name"]}
+        if (resource := self._served[root].get(kind)) is None:
+            return None
+        scope = f"/namespaces/{namespace}" if namespace and resource["namespaced"] else ""
+        return f"{root}{scope}/{resource['name']}"
+
+    def forget_kinds(self) -> None:
+        """For a caller that polls, since an install adds kinds."""
+        self._served.clear()
+
+    def text(self, path: str, **params: str) -> str:
+        """A pod's log, or nothing when the cluster will not give it."""
+        response = self._send("GET", path, params=params)
+        return response.text if response.is_success else ""
+
     def request(self, method: str, path: str, **options: Any) -> Values | None:
-        where = f"the cluster of context {self.context!r}"
-        try:
-            response = self._http.request(method, path, **options)
-        except httpx.TimeoutException:
-            raise ClusterError(f"{where} did not answer within {TIMEOUT_SECONDS} s") from None
-        except (httpx.HTTPError, ConfigError, OSError) as error:
-            raise ClusterError(f"{where} cannot be reached: {' '.join(str(error).split())}") from None
-        if response.status_code == httpx.codes.NOT_FOUND:
+        response = self._send(method, path, **options)
+        if response.status_code == httpx.codes.UNAUTHORIZED and self._target.user.get("exec"):
+            # A long wait outlives a plugin's token.
+            self._http, expired = _connect(self._target), self._http
+            expired.close()
+            response = self._send(method, path, **options)
+        if response.status_code == httpx.codes.NOT_FOUND and method != "POST":
             return None
         if response.status_code == httpx.codes.UNAUTHORIZED:
-            raise ClusterError(f"{where} refused the credentials, which may have expired: log in again")
+            raise ClusterError(f"{self._title} refused the credentials, which may have expired: log in again")
         try:
-            body: Values = response.json()
+            body = as_map(response.json())
         except ValueError:
-            raise ClusterError(f"{where} answered {response.status_code}, and not as Kubernetes does") from None
-        if response.is_error:
-            raise ClusterError(f"{where} refused {method} {path}: {dig(body, 'message') or response.status_code}")
+            raise ClusterError(f"{self._title} answered {response.status_code}, and not as Kubernetes does") from None
+        if not response.is_success:
+            said = _one_line(body.get("message") or response.status_code)
+            lacks_right = response.status_code == httpx.codes.FORBIDDEN and " cannot " in said
+            fix = ": ask for that permission" if lacks_right else ""
+            raise ClusterError(f"{self._title} refused {method} {path}: {said}{fix}")
         return body
 
+    def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
+        name = self._target.cluster.get("tls-server-name")
+        try:
+            return self._http.request(method, path, extensions={"sni_hostname": name} if name else None, **options)
+        except httpx.TimeoutException:
+            raise ClusterError(f"{self._title} did not answer within {TIMEOUT_SECONDS} s") from None
+        except httpx.LocalProtocolError:
+            # Its message would quote the header.
+            raise ClusterError(f"the token of context {self.context!r} is not valid: log in again") from None
+        except (httpx.HTTPError, ConfigError, OSError) as error:
+            raise ClusterError(f"{self._title} cannot be reached: {_one_line(error)}") from None
 
-def _load_context(context: str) -> SingleConfig:
-    paths = [Path(name).expanduser() for name in (os.environ.get("KUBECONFIG") or "~/.kube/config").split(os.pathsep)]
+
+def _one_line(said: object) -> str:
+    return re.sub(r"[\s\x00-\x1f]+", " ", str(said)).strip()[:500]
+
+
+def _connect(target: Target) -> httpx.Client:
+    one_context = {
+        "clusters": [{"name": "it", "cluster": target.cluster}],
+        "users": [{"name": "it", "user": credentials(target)}],
+        "contexts": [{"name": "it", "context": {"cluster": "it", "user": "it"}}],
+    }
+    params = ConnectionParams(timeout=httpx.Timeout(TIMEOUT_SECONDS), proxy=target.cluster.get("proxy-url") or None)
     try:
-        files = [KubeConfig.from_file(path) for path in paths if path.is_file()]
-    except (yaml.YAMLError, KeyError, TypeError, AttributeError):
-        # The parser's own message would quote the file, which holds credentials.
-        raise ClusterError("the kubeconfig is not valid: see what `kubectl config view` says") from None
-    known = [name for file in files for name in file.contexts]
-    if context not in known:
-        fix = suggest(context, known) if known else "set KUBECONFIG, or try it in `gpu-platform sandbox`"
-        raise ClusterError(f"the kubeconfig has no context {context!r}: {fix}")
-    # As kubectl merges files: the first to define a name wins.
-    home = next(file for file in files if context in file.contexts)
-    for file in files:
-        home.clusters, home.users = file.clusters | home.clusters, file.users | home.users
-    try:
-        found = home.get(context_name=context)
-    except KeyError as missing:
-        raise ClusterError(f"context {context!r} names {missing}, which the kubeconfig does not define") from None
-    assert found is not None
-    return found
+        config = KubeConfig.from_dict(one_context).get("it")
+        assert config is not None
+        return Client(config, params)
+    except (ConfigError, OSError, ValueError, TypeError, ImportError, httpx.InvalidURL) as error:
+        raise ClusterError(f"the settings of context {target.context!r} cannot be used: {_one_line(error)}") from None
