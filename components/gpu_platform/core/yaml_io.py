@@ -73,7 +73,7 @@ class _Reader:
     def __init__(
         self, text: str, file: str, words: dict[str, bool | None], first_line: int, duplicates: list[Mistake] | None
     ) -> None:
-        self.next_event = _Loader(text).get_event
+        self.next_event = _Loader(str(text)).get_event  # The C parser refuses a subclass of str.
         self.file, self.words, self.first_line, self.duplicates = file, words, first_line, duplicates
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         self.expansion = 0
