@@ -24,6 +24,7 @@ from gpu_platform_sandbox.metrics.target import Target
 from gpu_platform_sandbox.remote import Remote
 from gpu_platform_sandbox.strays import kill_strays
 from gpu_platform_sandbox.toolchain import KUBERNETES
+from gpu_platform_sandbox.toolchain.provider import BUILT_VERSION, is_built, sdk_version
 
 _POLL_SECONDS = 0.2
 
@@ -156,5 +157,7 @@ class Sandbox:
 def _announce(site: Site) -> None:
     gpus, nodes = sum(machine.gpus for machine in site.machines), len(site.machines)
     say(f"Kubernetes {KUBERNETES} is up as context {site.context!r}; simulated nodes: {nodes}, GPUs: {gpus}")
+    if is_built():
+        say(f"Pulumi's Kubernetes provider is {BUILT_VERSION}, built from source, in place of {sdk_version()}")
     if version_of(site.kubernetes)[:2] != version_of(KUBERNETES)[:2]:
         say(f"the stack declares Kubernetes {site.kubernetes}, but the sandbox is always {KUBERNETES}")

@@ -28,6 +28,7 @@ def command(stack: str, argv: tuple[str, ...]) -> None:
         signal.signal(stop, lambda number, _: sys.exit(128 + number))
     try:
         path = stack_path(Path.cwd(), stack)
+        gpu_platform.load_stack(path)  # so that a mistake is named with its line, before anything starts
         with Sandbox(Path.cwd(), stack, lambda: gpu_platform.group_labels(gpu_platform.load_stack(path))) as box:
             if not argv:
                 say("try `pulumi up` and `kubectl get nodes`; `exit` removes the cluster")
@@ -46,9 +47,10 @@ def _run(argv: tuple[str, ...], env: dict[str, str]) -> int:
         return 127 if isinstance(error, FileNotFoundError) else 126
     try:
         while process.returncode is None:
-            with suppress(KeyboardInterrupt):
+            try:
                 process.wait()
-            _pass_on_interrupt(process)
+            except KeyboardInterrupt:
+                _pass_on_interrupt(process)
     finally:
         process.kill()
     return process.returncode if process.returncode >= 0 else 128 - process.returncode
@@ -56,5 +58,7 @@ def _run(argv: tuple[str, ...], env: dict[str, str]) -> int:
 
 def _pass_on_interrupt(process: subprocess.Popen[bytes]) -> None:
     """A terminal sends Ctrl-C to CMD as well, and Pulumi takes a second one as an order to stop at once."""
-    if not sys.stdin.isatty():
-        process.send_signal(signal.SIGINT)
+    with suppress(OSError), Path("/dev/tty").open() as terminal:
+        if os.tcgetpgrp(terminal.fileno()) == os.getpgrp():
+            return
+    process.send_signal(signal.SIGINT)

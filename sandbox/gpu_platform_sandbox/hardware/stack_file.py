@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from gpu_platform_sandbox.data import Obj, dig, load_yaml
+from gpu_platform_sandbox.data import Obj, dig
 from gpu_platform_sandbox.errors import SandboxError
 from gpu_platform_sandbox.hardware.cards import CARDS, Card, find_card
 from gpu_platform_sandbox.hardware.machines import Machine, Site
@@ -16,6 +16,16 @@ MAX_NODES = 2000
 
 _DISTRIBUTIONS = {"dgx-spark": "k3s", "generic-nvidia": "kubeadm", "ack": "ack"}
 _HOST_DRIVERS = {"dgx-spark": "580.95.05", "generic-nvidia": "580.126.20", "ack": "535.161.07"}
+
+
+class _Loader(yaml.SafeLoader):
+    """As Pulumi reads YAML, a node called `no` is text. Versions stay as they are written."""
+
+
+_Loader.add_constructor("tag:yaml.org,2002:float", lambda _, node: node.value)
+_Loader.add_constructor(
+    "tag:yaml.org,2002:bool", lambda _, node: {"true": True, "false": False}.get(node.value.lower(), node.value)
+)
 
 
 def stack_path(project: Path, stack: str) -> Path:
@@ -28,7 +38,8 @@ def stack_path(project: Path, stack: str) -> Path:
 
 
 def read_site(path: Path) -> Site:
-    spec = dig(_read(path), "config", "gpu-platform:spec")
+    config = dig(_read(path), "config")
+    spec = dig(config, "gpu-platform:spec") or dig(config, "spec")
     try:
         return site_from(spec)
     except SandboxError as error:
@@ -39,7 +50,7 @@ def read_site(path: Path) -> Site:
 
 def _read(path: Path) -> Any:
     try:
-        return load_yaml(path.read_bytes())
+        return yaml.load(path.read_bytes(), _Loader)
     except OSError as error:
         raise SandboxError(f"cannot read {path}: {error.strerror}") from None
     except yaml.YAMLError as error:

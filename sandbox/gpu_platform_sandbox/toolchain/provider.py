@@ -24,6 +24,11 @@ def sdk_version() -> str:
     return metadata.version("pulumi-kubernetes")
 
 
+def is_built() -> bool:
+    """Whether the provider in use is the one built from source."""
+    return is_cached(_BUILT) and not is_cached(f"provider-{sdk_version()}")
+
+
 def provider(pulumi: Path) -> Path:
     downloaded = f"provider-{sdk_version()}"
     if is_cached(downloaded) or not (offline() or is_cached(_BUILT)):

@@ -226,7 +226,7 @@ class Operands:
 
     def _exporter_monitor(self) -> Obj:
         monitor = self._section("dcgmExporter", "serviceMonitor")
-        settings = {
+        settings: Obj = {
             key: monitor[key] for key in ("interval", "scrapeTimeout", "honorLabels", "relabelings") if key in monitor
         }
         spec = {
