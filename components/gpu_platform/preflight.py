@@ -8,13 +8,16 @@ from gpu_platform.live import LiveCluster
 from gpu_platform.review.rulebook import CLUSTER_VERSION, NODE_NOT_FOUND
 from gpu_platform.review.verdict import apply_waivers
 
+# Without the refresh, Pulumi takes our labels off the missing node by a patch, which brings back an empty Node.
+_IF_IT_LEFT = "see `kubectl get nodes`; if it has left, remove it here and run `pulumi up --refresh`"
+
 
 def preflight(stack: Stack, cluster: LiveCluster) -> list[Finding]:
-    mismatch, _ = apply_waivers(_version_mismatch(stack, cluster.version()), stack.blueprint.waivers)
-    return mismatch + _missing_nodes(stack, {node["metadata"]["name"] for node in cluster.items("/api/v1/nodes")})
+    mismatch, _ = apply_waivers(version_mismatch(stack, cluster.version()), stack.blueprint.waivers)
+    return mismatch + missing_nodes(stack, {node["metadata"]["name"] for node in cluster.items("/api/v1/nodes")})
 
 
-def _version_mismatch(stack: Stack, actual: str) -> list[Finding]:
+def version_mismatch(stack: Stack, actual: str) -> list[Finding]:
     declared, minor = stack.site.kubernetes, parse_version(actual)[:2]
     if parse_version(declared)[:2] == minor:
         return []
@@ -23,15 +26,13 @@ def _version_mismatch(stack: Stack, actual: str) -> list[Finding]:
     return [CLUSTER_VERSION.finding(stack.site.at("cluster", "kubernetes"), message, fix)]
 
 
-def _missing_nodes(stack: Stack, present: set[str]) -> list[Finding]:
+def missing_nodes(stack: Stack, present: set[str]) -> list[Finding]:
     unclaimed = present - {node for pool in stack.spec.pools.values() for node in pool.nodes}
     return [
         NODE_NOT_FOUND.finding(
             stack.site.at("pools", name, "nodes", index),
             f"the node {node} of pool {name} does not exist in the cluster",
-            f"did you mean {guess!r}?"
-            if (guess := closest(node, unclaimed))
-            else "see `kubectl get nodes` for the names",
+            f"did you mean {guess!r}?" if (guess := closest(node, unclaimed)) else _IF_IT_LEFT,
             node=node,
             pool=name,
         )

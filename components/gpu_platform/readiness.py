@@ -2,12 +2,12 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from gpu_platform.core.forecast import DRA_CLASS, Forecast
 from gpu_platform.core.node_objects import node_from_object
 from gpu_platform.core.source import Source
-from gpu_platform.core.tree import as_list, dig
+from gpu_platform.core.tree import Values, as_list, dig
 from gpu_platform.dra.api import GROUP, served_versions
 from gpu_platform.gpu_operator.effect import operators
 from gpu_platform.live import ClusterError, LiveCluster
@@ -20,15 +20,16 @@ def advertised_now(cluster: LiveCluster) -> dict[str, dict[str, int]]:
     """The non-zero GPU resources and DRA devices of each node."""
     nodes = (node_from_object(body, Source(cluster.context)) for body in cluster.items("/api/v1/nodes"))
     found = {node.name: {offer.resource: offer.amount for offer in observed_offers(node)} for node in nodes}
-    for name, devices in _dra_devices(cluster).items():
+    path = f"/apis/{GROUP}/{served_versions(cluster.version())[0]}/resourceslices"
+    for name, devices in count_devices(cluster.items(path)).items():
         found.setdefault(name, {})[DRA_CLASS] = devices
     return found
 
 
-def _dra_devices(cluster: LiveCluster) -> Counter[str]:
-    path = f"/apis/{GROUP}/{served_versions(cluster.version())[0]}/resourceslices"
+def count_devices(slices: Iterable[Values]) -> Counter[str]:
+    """The whole GPUs that ResourceSlices publish, by node."""
     devices: Counter[str] = Counter()
-    for piece in cluster.items(path, fieldSelector=f"spec.driver={DRA_CLASS}"):
+    for piece in (piece for piece in slices if dig(piece, "spec", "driver") == DRA_CLASS):
         for device in as_list(dig(piece, "spec", "devices")):
             if dig(device.get("basic", device), "attributes", "type", "string") == "gpu":
                 devices[dig(piece, "spec", "nodeName")] += 1
@@ -37,7 +38,8 @@ def _dra_devices(cluster: LiveCluster) -> Counter[str]:
 
 def still_missing(plan: Forecast, cluster: LiveCluster) -> list[str]:
     """One line for each thing that is not yet as predicted. Autoscaled groups are not waited for."""
-    return [*_nodes_short(plan, advertised_now(cluster)), *_policy_not_ready(plan, cluster)]
+    fault = policy_fault(plan, next(cluster.items("/apis/nvidia.com/v1/clusterpolicies"), None))
+    return [*_nodes_short(plan, advertised_now(cluster)), *([fault] if fault else [])]
 
 
 def _nodes_short(plan: Forecast, advertised: dict[str, dict[str, int]]) -> Iterator[str]:
@@ -49,16 +51,17 @@ def _nodes_short(plan: Forecast, advertised: dict[str, dict[str, int]]) -> Itera
                 yield f"node {node.name} advertises {actual.get(resource, 0)} {resource}, not {amount}"
 
 
-def _policy_not_ready(plan: Forecast, cluster: LiveCluster) -> Iterator[str]:
+def policy_fault(plan: Forecast, policy: Values | None) -> str | None:
     if not any(operator.settings["clusterPolicy.deployCR"] for operator in operators(plan)):
-        return
-    status = dig(next(cluster.items("/apis/nvidia.com/v1/clusterpolicies"), None), "status")
+        return None
+    status = dig(policy, "status")
     conditions = [one for one in as_list(dig(status, "conditions")) if one.get("status") == "True"]
     reasons = [one.get("reason") for one in conditions]
     needs_gpus = any(node.has_nvidia_gpu and not node.autoscaled for node in plan.nodes)
     if dig(status, "state") != "ready" or (needs_gpus and "Reconciled" not in reasons):
         said = "; ".join(str(one.get("message") or one.get("reason")) for one in conditions)
-        yield f"the ClusterPolicy is not reconciled: {said or 'it has no status yet'}"
+        return f"the ClusterPolicy is not reconciled: {said or 'it has no status yet'}"
+    return None
 
 
 def wait_for_gpus(plan: Forecast, cluster: LiveCluster, timeout: float, progress: Callable[[str], None]) -> list[str]:

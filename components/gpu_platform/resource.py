@@ -91,7 +91,7 @@ class GpuPlatform(pulumi.ComponentResource):
                 f"the GPUs were not usable after {timeout} s:\n  "
                 + "\n  ".join(missing[:_SHOWN_WHEN_WAIT_FAILS])
                 + f"\nFor the likely cause: gpu-platform verify -s {pulumi.get_stack()}"
-                + "\nThe next `pulumi up` waits again; wait.timeoutSeconds sets for how long."
+                + "\nThe next `pulumi up` waits again, for wait.timeoutSeconds. Add --refresh if a node was rebuilt."
             )
         return True
 

@@ -49,8 +49,8 @@ def closest(word: str, choices: Iterable[str]) -> str | None:
 
     by_folded = {choice.casefold(): choice for choice in choices}
     folded = word.casefold()[:200]
-    matches = difflib.get_close_matches(folded, by_folded, n=1, cutoff=0.65)
-    matches = matches or [choice for choice in by_folded if len(folded) > 2 and choice.startswith(folded)]
+    unfinished = [choice for choice in by_folded if len(folded) > 2 and choice.startswith(folded)]
+    matches = sorted(unfinished, key=len) or difflib.get_close_matches(folded, by_folded, n=1, cutoff=0.65)
     return by_folded[matches[0]] if matches else None
 
 

@@ -5,6 +5,8 @@ from gpu_platform.dra import rules as dra_rules
 from gpu_platform.gpu_operator import driver_rules, toolkit_rules
 from gpu_platform.gpu_operator import rules as operator_rules
 from gpu_platform.review import node_rules
+from gpu_platform.review.drift import DRIFT_RULES
+from gpu_platform.review.input_rules import INPUT_RULES
 from gpu_platform.sharing import config_rules, mig_rules, wiring_rules
 
 RULES: tuple[Rule, ...] = (
@@ -30,8 +32,8 @@ NODE_NOT_FOUND = RuleInfo(
     "Labelling a node that does not exist would create an empty Node object. This rule cannot be waived.",
     "Correct the name, or join the node to the cluster first.",
 )
-# These are judged against the cluster, at the start of every preview and update.
-LIVE_RULES = (CLUSTER_VERSION, NODE_NOT_FOUND)
+# These need a cluster: the first two open every preview and update, and the rest are those of `verify`.
+LIVE_RULES = (CLUSTER_VERSION, NODE_NOT_FOUND, *DRIFT_RULES)
 
 UNUSED_WAIVER = RuleInfo(
     "waiver-unused",
@@ -39,3 +41,5 @@ UNUSED_WAIVER = RuleInfo(
     "A waiver that matches nothing is misspelt or no longer needed, and would hide the fault if it came back.",
     "Remove the waiver, or correct its rule, pool or object.",
 )
+
+REFERENCE: tuple[Rule | RuleInfo, ...] = (*RULES, *INPUT_RULES, UNUSED_WAIVER, *LIVE_RULES)

@@ -1,5 +1,6 @@
 """Run every rule on a Blueprint, and apply its waivers."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gpu_platform.core.blueprint import Blueprint, Waiver
@@ -7,7 +8,7 @@ from gpu_platform.core.forecast import Forecast
 from gpu_platform.core.rules import Finding, Severity, has_errors
 from gpu_platform.core.source import suggest
 from gpu_platform.review.forecast import predict
-from gpu_platform.review.rulebook import LIVE_RULES, RULES, UNUSED_WAIVER
+from gpu_platform.review.rulebook import LIVE_RULES, REFERENCE, RULES, UNUSED_WAIVER
 
 _ORDER = list(Severity)
 
@@ -22,9 +23,12 @@ class Verdict(NamedTuple):
         return has_errors(self.findings)
 
 
-def judge(plan: Blueprint) -> Verdict:
+def judge(plan: Blueprint, earlier: Sequence[Finding] = ()) -> Verdict:
+    """`earlier` holds findings from reading the input, which are waived and sorted with the rest."""
     forecast = predict(plan)
-    findings, waived = apply_waivers([found for rule in RULES for found in rule.findings(forecast)], plan.waivers)
+    findings, waived = apply_waivers(
+        [*earlier, *(one for rule in RULES for one in rule.findings(forecast))], plan.waivers
+    )
     used = {waiver for _, waiver in waived}
     # A waiver for a rule that needs the cluster cannot be judged here.
     live = {rule.id for rule in LIVE_RULES}
@@ -46,7 +50,7 @@ def _covers(waiver: Waiver, finding: Finding) -> bool:
 
 
 def _unused(waiver: Waiver) -> Finding:
-    known = [rule.id for rule in RULES] + [rule.id for rule in LIVE_RULES]
+    known = [rule.id for rule in REFERENCE]
     if waiver.rule in known:
         message, fix = f"the waiver for {waiver.rule} matches no finding", "remove it, or correct its pool or object"
     else:
