@@ -1,0 +1,1 @@
+"""Shared storage on NFS."""

@@ -1,0 +1,1 @@
+"""Volcano vGPU: cards split by memory and cores."""

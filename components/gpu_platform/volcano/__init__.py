@@ -1,0 +1,1 @@
+"""Volcano: the batch scheduler, its configuration and its queues."""
