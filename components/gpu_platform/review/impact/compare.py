@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gpu_platform.core.blueprint import Blueprint
+from gpu_platform.core.daemons import image_tag
 from gpu_platform.core.forecast import Forecast
 from gpu_platform.core.rules import Finding
 from gpu_platform.review.impact.cluster import cluster_changes
@@ -102,6 +103,10 @@ def _versions(plan: Forecast) -> dict[str, str]:
     }
     for daemon in plan.daemons:
         found.setdefault(str(daemon.program), daemon.version.text)
+    for deployment in plan.objects_of("Deployment"):
+        found.setdefault(
+            deployment.name, image_tag(deployment.get("spec", "template", "spec", "containers", 0, "image").text)
+        )
     found["driver"] = found.pop("driver container", None) or found["driver"]
     return {name: version for name, version in found.items() if version}
 

@@ -7,9 +7,8 @@ from gpu_platform.core.blueprint import KubeObject
 from gpu_platform.core.daemons import Daemon
 from gpu_platform.core.objects import OUR_LABELS
 from gpu_platform.core.source import KeyPath, dotted
-from gpu_platform.core.tree import dig
 from gpu_platform.review.impact.effects import NO_POD_CHANGES, PODS_RESTART
-from gpu_platform.review.impact.model import DATA_LOSS, NONE, RESTART, Change, unclassified
+from gpu_platform.review.impact.model import DATA_LOSS, EVICT, NONE, RESTART, Change, unclassified
 from gpu_platform.review.impact.service_values import CLASS_REMOVED
 from gpu_platform.review.impact.sides import Sides, differing
 
@@ -30,15 +29,13 @@ _PASSIVE = {
 _LOST_WITH = {
     "Queue": ("queue-removed", "Its Jobs are left with no queue, and are never scheduled again."),
     "StorageClass": ("storage-removed", CLASS_REMOVED),
-    "PersistentVolume": ("storage-removed", "Its claim loses the volume."),
-    "PersistentVolumeClaim": ("storage-removed", "The pods that mount it lose their data."),
+    "PersistentVolume": ("storage-removed", "Its claim loses it. A retained volume's files stay on the server."),
+    "PersistentVolumeClaim": ("storage-removed", "Pods can no longer mount it. Retained files stay on the server."),
     "Namespace": ("namespace-removed", "Everything in it is deleted."),
 }
-# Kubernetes refuses an edit to these fields, so the object is deleted and made again.
-_IMMUTABLE = {
-    "PersistentVolume": ("nfs", "csi", "volumeMode"),
-    "PersistentVolumeClaim": ("accessModes", "storageClassName", "volumeName", "volumeMode", "selector"),
-}
+_SOURCE_OF_VOLUME = (("spec", "nfs", "server"), ("spec", "nfs", "path"), ("spec", "csi", "volumeHandle"))
+_FIXED_IN_CLAIM = [("spec", key) for key in ("accessModes", "storageClassName", "volumeName", "volumeMode")]
+_QUEUE_EDITED = "Running jobs stay, unless the scheduler reclaims what is now above the queue's share."
 _SET_BY_THE_CLUSTER = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
 _CONTENT_HASH = re.compile(r"-[0-9a-f]{10}$")
 
@@ -58,11 +55,11 @@ def object_changes(sides: Sides) -> Iterator[Change]:
 
 
 def _title(found: KubeObject) -> str:
-    return _CONTENT_HASH.sub("", found.title) if found.kind == "ConfigMap" else found.title
+    return _CONTENT_HASH.sub("", found.title) if found.kind in ("ConfigMap", "PersistentVolume") else found.title
 
 
 def _identity(found: KubeObject) -> tuple[str, ...]:
-    """A ConfigMap that is named by its content stays the same one when that changes."""
+    """An object that is named by its content stays the same one when that changes."""
     return _title(found), found.group, found.namespace or ""
 
 
@@ -105,9 +102,14 @@ def _edit(sides: Sides, old: KubeObject, new: KubeObject) -> Iterator[Change]:
     at, keys = new.locate(paths[0]), tuple(map(dotted, paths))
     if kind is None:
         yield unclassified(summary, sides.kept, at, keys)
-    elif any(dig(old.body, "spec", key) != dig(new.body, "spec", key) for key in _IMMUTABLE.get(new.kind, ())):
-        reason = "These fields cannot be edited, so it must be replaced, and its users lose the old data."
+    elif new.kind == "PersistentVolume" and any(path in _SOURCE_OF_VOLUME for path in paths):
+        reason = "The volume is replaced by another folder. Retained files stay in the old one."
         yield Change("storage-replaced", DATA_LOSS, summary, reason, at=at, keys=keys)
+    elif new.kind == "PersistentVolumeClaim" and any(path[:2] in _FIXED_IN_CLAIM for path in paths):
+        reason = "The claim is deleted and made again, which waits until every pod that mounts it has stopped."
+        yield Change("storage-replaced", EVICT, summary, reason, at=at, keys=keys)
+    elif new.kind == "Queue":
+        yield Change(kind, NONE, summary, _QUEUE_EDITED, at=at, keys=keys)
     elif new.kind in _WORKLOADS and any(path[:2] == ("spec", "template") for path in paths):
 
         def its_own(daemon: Daemon) -> bool:
@@ -115,7 +117,7 @@ def _edit(sides: Sides, old: KubeObject, new: KubeObject) -> Iterator[Change]:
 
         yield Change(kind, RESTART, summary, PODS_RESTART, sides.running(its_own) or (), at, keys)
     else:
-        renamed = "What reads it restarts, which is listed by itself." if old.name != new.name else NO_POD_CHANGES
+        renamed = "What that does to its users is listed by itself." if old.name != new.name else NO_POD_CHANGES
         yield Change(kind, NONE, summary, renamed, at=at, keys=keys)
 
 

@@ -54,6 +54,7 @@ def removal(sides: Sides, release: Release, summary: str) -> Change:
     programs = {daemon.program for daemon in sides.old.daemons if own(daemon)}
     if product == _VOLCANO:
         reason = "Its CRDs go with it, and so does every Queue and Volcano Job, with their pods."
+        reason += " `up` refuses while the release is protected." if release.protected else ""
         return Change("volcano-removed", DATA_LOSS, summary, reason, tuple(move for move in sides.moves if move.old))
     if product == versions.NFS_PROVISIONER.name:
         return Change("storage-removed", DATA_LOSS, summary, service_values.CLASS_REMOVED)
@@ -78,6 +79,9 @@ def _daemons_of(release: Release, programs: Sequence[Program] = EVERY_PROGRAM) -
 def _edited(sides: Sides, old: Release, new: Release) -> Iterator[Change]:
     changes = [*_upgrade(sides, old, new), *_values(sides, old, new)]
     yield from changes
+    if None not in (old.protected, new.protected) and old.protected != new.protected:
+        summary = f"{new.chart} is {'now' if new.protected else 'no longer'} protected from being uninstalled"
+        yield Change("protection", NONE, summary, "Only Pulumi's state changes.", at=new.locate(("protect",)))
     identities = ((old.name, new.name), (old.namespace, new.namespace))
     if any(before and after and before != after for before, after in identities):
         summary = f"{new.chart} is uninstalled, to come back as {new.namespace}/{new.name}"
