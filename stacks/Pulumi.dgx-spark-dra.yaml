@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=stack.schema.json
 # One DGX Spark on k3s, whose GPU is allocated through ResourceClaims.
 config:
   gpu-platform:spec:

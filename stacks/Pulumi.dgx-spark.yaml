@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=stack.schema.json
 # One DGX Spark on k3s, shared four ways by time-slicing.
 config:
   gpu-platform:spec:

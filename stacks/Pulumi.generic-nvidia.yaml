@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=stack.schema.json
 # A data-centre cluster on which the operator installs the driver, with a pool for each way of sharing.
 config:
   gpu-platform:spec:

@@ -49,7 +49,7 @@ class WaiverSpec(Model):
     """Accepts the findings of one rule."""
 
     rule: str = Field(description="The rule's id.")
-    reason: Annotated[str, matching(r"(?s).*\S.*", "a reason", "say why the finding is safe here")] = Field(
+    reason: Annotated[str, matching(r"\s*\S[\s\S]*", "a reason", "say why the finding is safe here")] = Field(
         description="Why it is safe here."
     )
     pool: PoolName | None = Field(None, description="Only for this pool.")

@@ -1,11 +1,21 @@
 """The base of every spec model, and the field types that they share."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
+    model_validator,
+)
 from pydantic.alias_generators import to_camel
+from pydantic_core import CoreSchema, core_schema
 
 from gpu_platform.core.source import suggest
 from gpu_platform.core.tree import as_text
@@ -41,22 +51,35 @@ class Model(BaseModel):
         return {key: value for key, value in data.items() if value is not None or key not in known}
 
 
-def matching(pattern: str, what: str, fix: str) -> AfterValidator:
+class Check:
+    """A validator of ours, with what the JSON Schema should say of it, so that editors know the rule too."""
+
+    def __init__(self, validate: Callable[[Any], Any], **schema: Any) -> None:
+        self.validate, self.schema = validate, schema
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.no_info_after_validator_function(self.validate, handler(source))
+
+    def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        return {**handler(schema), **self.schema}
+
+
+def matching(pattern: str, what: str, fix: str) -> Check:
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text, re.ASCII):
             raise InvalidValueError(f"{text[:80]!r} is not {what}", fix)
         return text
 
-    return AfterValidator(check)
+    return Check(check, pattern=f"^(?:{pattern})$")
 
 
-def one_of(choices: Collection[str], what: str) -> AfterValidator:
+def one_of(choices: Collection[str], what: str) -> Check:
     def check(text: str) -> str:
         if text not in choices:
             raise InvalidValueError(f"{text[:80]!r} is not {what}", suggest(text, choices))
         return text
 
-    return AfterValidator(check)
+    return Check(check, enum=list(choices))
 
 
 def _no_boolean(value: Any) -> Any:

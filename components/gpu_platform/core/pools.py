@@ -3,10 +3,20 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from gpu_platform.core.catalogue import CARDS, Card, Vendor, find_card, other_card
-from gpu_platform.core.model import InvalidValueError, LabelKey, LabelValue, Model, ObjectName, Text, Whole, matching
+from gpu_platform.core.model import (
+    Check,
+    InvalidValueError,
+    LabelKey,
+    LabelValue,
+    Model,
+    ObjectName,
+    Text,
+    Whole,
+    matching,
+)
 from gpu_platform.core.nodes import DEFAULT_HOST_RESERVE_GIB, Taint
 from gpu_platform.core.source import closest
 
@@ -29,7 +39,9 @@ class WholeCards(Model):
 
 
 class _Replicated(Model):
-    replicas: Annotated[Whole, Field(le=1000, description="Slices per card, 2 or more."), AfterValidator(_at_least_two)]
+    replicas: Annotated[
+        Whole, Field(le=1000, description="Slices per card, 2 or more."), Check(_at_least_two, minimum=2)
+    ]
     rename: bool = Field(False, description="Advertise the slices as nvidia.com/gpu.shared.")
 
 
@@ -118,7 +130,7 @@ class PoolSpec(Model):
     """GPU nodes with the same hardware, shared in the same way."""
 
     gpu: Annotated[
-        Annotated[str, AfterValidator(_in_catalogue), Tag("name")] | Annotated[CustomCard, Tag("custom")],
+        Annotated[str, Check(_in_catalogue, examples=list(CARDS)), Tag("name")] | Annotated[CustomCard, Tag("custom")],
         Discriminator(lambda gpu: "custom" if isinstance(gpu, dict | CustomCard) else "name"),
     ] = Field(description="A card of the catalogue, by its name or as the node label spells it, or a description.")
     gpus_per_node: Whole = Field(1, ge=1, le=64, description="Cards in each node.")
