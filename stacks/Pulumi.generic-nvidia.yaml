@@ -26,5 +26,20 @@ config:
         gpusPerNode: 4
         nodes: [a100-1]
         sharing: {mode: mig, profiles: {1g.10gb: 7}}
+      inference:
+        gpu: A100-80GB
+        gpusPerNode: 8
+        nodes: [a100-2]
+        sharing: {mode: vgpu}
+    volcano:
+      enabled: true
+      queues:
+        research:
+          weight: 2
+          capability: {nvidia.com/gpu: 16, volcano.sh/vgpu-memory: 160Gi}
+        production:
+          weight: 3
+      dashboard: {enabled: true}
     versions:
       gpu-operator: v26.7.0
+      volcano: 1.15.1

@@ -10,18 +10,26 @@ from gpu_platform.core.pools import PoolSpec
 from gpu_platform.core.site import Site
 from gpu_platform.core.tree import merge
 from gpu_platform.core.versions import DEVICE_PLUGIN, GPU_OPERATOR
+from gpu_platform.dashboard import desired as dashboard
 from gpu_platform.dra import desired as dra
 from gpu_platform.gpu_operator import desired as gpu_operator
 from gpu_platform.pools.desired import PoolPlan, plan_pools
 from gpu_platform.profiles import PROFILES, installs_operator, owners_of
 from gpu_platform.sharing import desired as sharing
 from gpu_platform.spec import PlatformSpec
+from gpu_platform.storage import desired as storage
+from gpu_platform.vgpu import desired as vgpu
+from gpu_platform.volcano import desired as volcano
 
 
 class Features(NamedTuple):
     sharing: sharing.SharingPlan
     operator: gpu_operator.OperatorPlan | None
     dra: dra.DraPlan | None
+    vgpu: vgpu.VgpuPlan | None
+    storage: storage.StoragePlan | None
+    volcano: volcano.VolcanoPlan | None
+    dashboard: dashboard.DashboardPlan | None
 
 
 class Stack(NamedTuple):
@@ -67,7 +75,24 @@ def _plan_features(spec: PlatformSpec, site: Site) -> Features:
             mig_config=shared.mig_config.name if shared.mig_config else None,
             mig_strategy=shared.mig_strategy,
         )
-    return Features(sharing=shared, operator=operator, dra=dra.plan_dra(spec.dra, site))
+    split = vgpu.plan_vgpu(spec.vgpu, site)
+    volumes = storage.plan_storage(spec.storage, site)
+    scheduler = volcano.plan_volcano(
+        spec.volcano,
+        site,
+        device_config=split.device_config if split else None,
+        vgpu_unit_mib=split.factor if split else 1,
+        ignored_provisioners=volumes.provisioners if volumes else (),
+    )
+    return Features(
+        sharing=shared,
+        operator=operator,
+        dra=dra.plan_dra(spec.dra, site),
+        vgpu=split,
+        storage=volumes,
+        volcano=scheduler,
+        dashboard=dashboard.plan_dashboard(spec.volcano.dashboard, site) if scheduler else None,
+    )
 
 
 def _node_labels(spec: PlatformSpec, site: Site, name: str, pool: PoolSpec) -> dict[str, str]:

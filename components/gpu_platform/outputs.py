@@ -12,6 +12,7 @@ def stack_outputs(stack: Stack, forecast: Forecast) -> Values:
         "capacity": forecast.capacity(),
         "usage": {name: pod_usage(stack, forecast, one_node_each[name]) for name in stack.pools},
         "nodeGroupLabels": group_labels(stack),
+        **({"dashboard": stack.features.dashboard.command} if stack.features.dashboard else {}),
     }
 
 

@@ -1,7 +1,6 @@
 """The whole platform as one Pulumi component."""
 
 import asyncio
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
@@ -11,10 +10,12 @@ import pulumi_kubernetes
 
 from gpu_platform.core.chart_source import chart_source
 from gpu_platform.core.forecast import Forecast
+from gpu_platform.core.mocked import is_mocked
 from gpu_platform.core.resource import Component
 from gpu_platform.core.rules import Finding, Severity, has_errors
 from gpu_platform.core.source import InputError
 from gpu_platform.core.text_files import read_text
+from gpu_platform.dashboard.resource import VolcanoDashboard
 from gpu_platform.desired import Stack, plan_stack
 from gpu_platform.dra.resource import DraDriver
 from gpu_platform.gpu_operator.resource import GpuOperator
@@ -27,6 +28,9 @@ from gpu_platform.review.verdict import judge
 from gpu_platform.sharing.resource import GpuSharing
 from gpu_platform.spec import PlatformSpec
 from gpu_platform.stack_file import stack_files, stack_from_config, written_spec
+from gpu_platform.storage.resource import SharedStorage
+from gpu_platform.vgpu.resource import VgpuPlugin
+from gpu_platform.volcano.resource import Volcano
 
 _SHOWN_WHEN_WAIT_FAILS = 20
 
@@ -69,7 +73,15 @@ class GpuPlatform(pulumi.ComponentResource):
         sharing = GpuSharing(f"{name}-sharing", features.sharing, self._after())
         operator = features.operator and GpuOperator(f"{name}-operator", features.operator, self._after(pools, sharing))
         dra = features.dra and DraDriver(f"{name}-dra", features.dra, self._after(pools, operator))
-        return [pools, sharing, operator, dra]
+        vgpu = features.vgpu and VgpuPlugin(f"{name}-vgpu", features.vgpu, self._after(), runtime=[pools, operator])
+        # Volcano waits for nothing more: what a protected resource depends on outlives `destroy --exclude-protected`.
+        device_config = vgpu.device_config if vgpu else None
+        volcano = features.volcano and Volcano(f"{name}-volcano", features.volcano, self._after(device_config))
+        dashboard = features.dashboard and VolcanoDashboard(
+            f"{name}-dashboard", features.dashboard, self._after(volcano)
+        )
+        storage = features.storage and SharedStorage(f"{name}-storage", features.storage, self._after())
+        return [pools, sharing, operator, dra, vgpu, volcano, dashboard, storage]
 
     def _after(self, *earlier: pulumi.Resource | None) -> pulumi.ResourceOptions:
         return pulumi.ResourceOptions(
@@ -77,7 +89,7 @@ class GpuPlatform(pulumi.ComponentResource):
         )
 
     async def _wait(self, stack: Stack, forecast: Forecast) -> bool:
-        if pulumi.runtime.is_dry_run() or _is_mocked() or not stack.spec.wait.enabled:
+        if pulumi.runtime.is_dry_run() or is_mocked() or not stack.spec.wait.enabled:
             return True
         loop, timeout = asyncio.get_running_loop(), stack.spec.wait.timeout_seconds
 
@@ -108,7 +120,7 @@ def _checked(stack: Stack) -> Forecast:
     verdict = judge(stack.blueprint)
     findings = list(verdict.findings)
     try:
-        if not verdict.failed and not _is_mocked():
+        if not verdict.failed and not is_mocked():
             for release in stack.blueprint.releases:
                 chart_source(release)
             with LiveCluster(stack.spec.cluster.context) as cluster:
@@ -127,12 +139,6 @@ def _checked(stack: Stack) -> Forecast:
 def _stop(errors: Sequence[object]) -> NoReturn:
     """RunError is the one exception that Pulumi prints without a traceback."""
     raise pulumi.RunError("\n".join([*map(str, errors), "Nothing was changed."]))
-
-
-def _is_mocked() -> bool:
-    """A unit test of the user's program must not reach a cluster."""
-    mocks = sys.modules.get("pulumi.runtime.mocks")
-    return mocks is not None and isinstance(pulumi.runtime.settings.get_monitor(), mocks.MockMonitor)
 
 
 def _provider(name: str, context: str, parent: pulumi.Resource) -> pulumi_kubernetes.Provider:

@@ -8,7 +8,7 @@ from gpu_platform.core.tree import Values
 from gpu_platform.spec import PlatformSpec
 from gpu_platform.stack_file import SPEC_KEY
 
-SCHEMA_FILE = "stack.schema.json"
+_BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
 
 
 class _ForEditors(GenerateJsonSchema):
@@ -29,6 +29,10 @@ class _ForEditors(GenerateJsonSchema):
             found["properties"]["mode"].setdefault("description", found["description"])
             found["required"] = ["mode", *found.get("required", ())]
         return found
+
+    def generate_inner(self, schema: Any) -> JsonSchemaValue:
+        """A bound on a type that has a validator comes out under pydantic's own name for it."""
+        return {_BOUNDS.get(key, key): value for key, value in super().generate_inner(schema).items()}
 
     def dict_schema(self, schema: Any) -> JsonSchemaValue:
         """pydantic states a key pattern so that any other key passes unchecked."""

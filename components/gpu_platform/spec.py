@@ -7,7 +7,11 @@ from pydantic import Field
 from gpu_platform.core.model import Model, Whole, matching
 from gpu_platform.core.pools import PoolSpec
 from gpu_platform.core.spec import PoolName, SiteSpec
+from gpu_platform.dashboard.spec import DashboardSpec
 from gpu_platform.dra.spec import DraSpec
+from gpu_platform.storage.spec import StorageSpec
+from gpu_platform.vgpu.spec import VgpuSpec
+from gpu_platform.volcano.spec import VolcanoSpec
 
 ProfileName = Literal["dgx-spark", "generic-nvidia", "ack"]
 
@@ -38,6 +42,12 @@ class ExporterSpec(Model):
     owner: Literal["operator", "standalone", "cloud", "none"] | None = Field(None, description="Who runs it.")
 
 
+class VolcanoSection(VolcanoSpec):
+    """Volcano: gang scheduling, queues and a dashboard."""
+
+    dashboard: DashboardSpec = Field(default_factory=DashboardSpec.model_construct)
+
+
 class WaitSpec(Model):
     """The wait, at the end of `pulumi up`, for the GPUs to be usable."""
 
@@ -66,5 +76,8 @@ class PlatformSpec(SiteSpec):
     device_plugin: DevicePluginSpec = Field(default_factory=DevicePluginSpec.model_construct)
     exporter: ExporterSpec = Field(default_factory=ExporterSpec.model_construct)
     dra: DraSpec = Field(default_factory=DraSpec.model_construct)
+    volcano: VolcanoSection = Field(default_factory=VolcanoSection.model_construct)
+    vgpu: VgpuSpec = Field(default_factory=VgpuSpec.model_construct)
+    storage: StorageSpec = Field(default_factory=StorageSpec.model_construct)
     wait: WaitSpec = Field(default_factory=WaitSpec.model_construct)
     waivers: tuple[WaiverSpec, ...] = Field((), description="Findings that are accepted, each with a reason.")

@@ -7,6 +7,10 @@ from tests.e2e.harness import eventually
 DRIVER = "nvidia-driver-daemonset"
 
 
+def releases(deployed):
+    return deployed.box.run("helm", "list", "--all", "--all-namespaces", "--short").stdout.split()
+
+
 def test_nodes_advertise_what_check_predicts(deployed):
     predicted = deployed.predicted()
     assert all(predicted.values())
@@ -42,10 +46,17 @@ def test_destroy_removes_the_releases_and_our_labels_but_no_node(deployed):
     with deployed.spec() as spec:
         named = {node for pool in spec["pools"].values() for node in pool.get("nodes", ())}
 
-    deployed.pulumi("destroy", "--yes", "--skip-preview", "--exclude-protected")
+    if "volcano" in spec:
+        installed = releases(deployed)
+        assert "protected" in deployed.pulumi("destroy", "--yes", check=False).stdout
+        assert releases(deployed) == installed
+        with deployed.spec() as spec:
+            spec["volcano"]["protect"] = False
+        deployed.up()
 
-    left = deployed.box.run("helm", "list", "--all", "--all-namespaces", "--short").stdout.split()
-    assert left == (["volcano"] if spec.get("volcano", {}).get("enabled") else [])
+    deployed.pulumi("destroy", "--yes", "--skip-preview")
+
+    assert releases(deployed) == []
     after = {node["metadata"]["name"]: node["metadata"]["labels"] for node in deployed.items("nodes")}
     assert set(after) == nodes
     assert [name for name in named if "gpu-platform/pool" in after[name]] == []

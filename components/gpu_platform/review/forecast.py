@@ -14,15 +14,18 @@ from gpu_platform.dra import effect as dra
 from gpu_platform.gpu_operator import effect as gpu_operator
 from gpu_platform.review.observed import observed_offers
 from gpu_platform.sharing import effect as sharing
+from gpu_platform.vgpu import effect as vgpu
 
 DAEMONS: tuple[Callable[[Blueprint], Iterable[Daemon]], ...] = (
     gpu_operator.daemons,
     device_plugin.daemons,
     dra.daemons,
+    vgpu.daemons,
 )
 OFFERS: Mapping[Program, Callable[[Forecast, Node, Daemon], list[Offer] | None]] = {
     Program.DEVICE_PLUGIN: sharing.offers,
     Program.DRA_PLUGIN: dra.offers,
+    Program.VGPU_PLUGIN: vgpu.offers,
     Program.AMD_PLUGIN: device_plugin.amd_offers,
 }
 _ANY_GPU_NODE = Node("any", Source(""), {"kubernetes.io/os": "linux", NFD_LABELS[0]: "true"}, gpus=1)
