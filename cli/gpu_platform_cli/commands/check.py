@@ -7,7 +7,6 @@ import click
 from gpu_platform.core.rules import Finding, has_errors
 from gpu_platform.core.source import InputError, suggest
 from gpu_platform.core.versions import CHARTS, parse_version
-from gpu_platform.review.verdict import judge
 from gpu_platform_cli.formats import machine, text
 from gpu_platform_cli.formats.report import Report
 from gpu_platform_cli.main import EXIT_FINDINGS, EXIT_UNUSABLE
@@ -65,10 +64,8 @@ def _check(stack_name: str | None, paths: tuple[str | Path, ...], chart: ChartCh
         else:
             stack = stack_path(stack_name)
     readings = read_inputs(paths, stack=stack, chart=chart)
+    readings = [one if one.stack_file else one.with_node_list_note() for one in readings]
     names = [one.stack_file and Path(one.stack_file).stem.removeprefix("Pulumi.") for one in readings]
     if len(set(names)) < len(names):
         names = [one.stack_file for one in readings]
-    verdicts = [judge(one.blueprint) for one in readings]
-    for verdict, reading in zip(verdicts, readings, strict=True):
-        verdict.findings.extend(reading.findings)
-    return Report(dict(zip(names, verdicts, strict=True)))
+    return Report({name: reading.verdict() for name, reading in zip(names, readings, strict=True)})

@@ -1,45 +1,57 @@
 """What the files hold, put together as Blueprints."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
-from gpu_platform.core.blueprint import Blueprint, Release
-from gpu_platform.core.node_objects import node_from_object
-from gpu_platform.core.rules import Finding
-from gpu_platform.core.source import InputError, Mistake
+from gpu_platform.core.blueprint import Blueprint, KubeObject, Release
+from gpu_platform.core.settings import Setting
+from gpu_platform.core.source import InputError, Mistake, Source
+from gpu_platform.core.tree import YamlMap
+from gpu_platform.review.input_rules import NOT_CHECKED
 from gpu_platform_cli.readers.contents import Contents
-from gpu_platform_cli.readers.node_facts import infer_cluster, with_observed
+from gpu_platform_cli.readers.installers import argocd, flux, helm, k3s
+from gpu_platform_cli.readers.installers.value_files import ValueFiles
+from gpu_platform_cli.readers.manifests import blueprint_of
+from gpu_platform_cli.readers.node_facts import with_observed
 from gpu_platform_cli.readers.paths import InputFile
+from gpu_platform_cli.readers.reading import Reading
 from gpu_platform_cli.readers.values import layered
 
 
-class Reading(NamedTuple):
-    blueprint: Blueprint
-    findings: list[Finding]  # About the files themselves.
-    stack_file: str | None = None
-
-
 def assemble(contents: Contents) -> list[Reading]:
-    listed = [found for found in contents.objects if found.kind == "Node" and not found.group]
-    nodes = tuple({found.name: node_from_object(found.body, found.source) for found in listed}.values())
-    files = Blueprint(
-        releases=(*contents.releases, *([contents.chosen] if contents.chosen else [])),
-        objects=tuple(found for found in contents.objects if found.kind != "Node" or found.group),
-        nodes=nodes,
-        cluster=infer_cluster(nodes),
-    )
+    files = _without_stack(contents)
     if not contents.stacks:
-        return [Reading(_with_stated_facts(files, contents), contents.findings)]
+        return [files._replace(blueprint=_with_stated_facts(files.blueprint, contents))]
     readings, mistakes = [], list[Mistake]()
     for stack in contents.stacks:
         try:
-            plan = _with_stated_facts(_stack_with(stack, files), contents)
-            readings.append(Reading(plan, contents.findings, stack.name))
+            plan = _with_stated_facts(_stack_with(stack, files.blueprint), contents)
+            readings.append(files._replace(blueprint=plan, stack_file=stack.name))
         except InputError as error:
             mistakes += error.mistakes
     if mistakes:
         raise InputError(*dict.fromkeys(mistakes))
     return readings
+
+
+def _without_stack(contents: Contents) -> Reading:
+    plan, value_files = blueprint_of(contents.objects), ValueFiles(contents.unsorted)
+    declared = [
+        *argocd.declared(plan, value_files),
+        *flux.declared(plan, value_files),
+        *k3s.declared(plan),
+        *(one for file in contents.helmfiles for one in helm.in_helmfile(_whole(file), value_files)),
+        *(one for file in contents.parent_charts for one in helm.in_parent_chart(_whole(file), value_files)),
+    ]
+    # A values file that a declared release names is part of that release, and not one of its own.
+    own = [one for one in (*contents.releases, contents.chosen) if one and one.source.file not in value_files.used]
+    findings = [
+        found for found in contents.findings if found.rule != NOT_CHECKED.id or found.at.file not in value_files.used
+    ]
+    return Reading(replace(plan, releases=tuple(own)), findings).with_declared(declared)
+
+
+def _whole(document: YamlMap) -> Setting:
+    return KubeObject(document, Source(document.file, document.line)).get()
 
 
 def _stack_with(file: InputFile, files: Blueprint) -> Blueprint:

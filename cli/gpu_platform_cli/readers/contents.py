@@ -31,11 +31,15 @@ class Contents:
         self.chosen: Release | None = None  # The values files that --chart speaks for, merged as `helm -f` does.
         self.objects: list[KubeObject] = []
         self.cluster_files: list[YamlMap] = []
+        self.helmfiles: list[YamlMap] = []
+        self.parent_charts: list[YamlMap] = []
+        self.unsorted: dict[str, str] = {}  # The texts of files with no objects, which a release may name as values.
         self.findings: list[Finding] = []
 
     @property
     def empty(self) -> bool:
-        return not (self.stacks or self.releases or self.chosen or self.objects or self.cluster_files)
+        declaring = self.helmfiles or self.parent_charts
+        return not (self.stacks or self.releases or self.chosen or self.objects or self.cluster_files or declaring)
 
     def nothing_to_check(self, path: str) -> InputError:
         if passed_over := [Mistake(found.at, found.message, found.fix) for found in self.findings]:
@@ -68,9 +72,15 @@ class Contents:
         first, base = dig(documents, 0), PurePath(file.name).name
         if objects := list(objects_in(documents)):
             self.objects += objects
-        elif "gpu-platform:spec" in as_map(dig(first, "config")):
+            return True
+        self.unsorted[file.name] = file.text
+        if "gpu-platform:spec" in as_map(dig(first, "config")):
             self.stacks += [file] if file.named or self.other_stacks else []
             return False
+        if base.startswith("helmfile") or dig(first, "releases", 0, "chart"):
+            self.helmfiles += [document for document in documents if isinstance(document, YamlMap)]
+        elif base == "Chart.yaml" and isinstance(first, YamlMap):
+            self.parent_charts.append(first)
         elif re.fullmatch(_CLUSTER_FILE, base) and _CLUSTER_KEYS & as_map(first).keys():
             self.cluster_files += values_in(documents, file.name)
         elif self.chart and (chart.name == self.chart.name if chart else file.named or "values" in base):

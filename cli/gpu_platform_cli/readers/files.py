@@ -5,9 +5,10 @@ from pathlib import Path
 
 from gpu_platform.core.blueprint import Blueprint
 from gpu_platform.core.source import Source, unusable
-from gpu_platform_cli.readers.assembly import Reading, assemble
+from gpu_platform_cli.readers.assembly import assemble
 from gpu_platform_cli.readers.contents import Contents, sort_files
 from gpu_platform_cli.readers.paths import InputFile, input_files
+from gpu_platform_cli.readers.reading import Reading
 from gpu_platform_cli.readers.values import ChartChoice
 
 

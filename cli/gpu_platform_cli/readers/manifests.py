@@ -1,11 +1,13 @@
 """Kubernetes objects out of parsed documents."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from gpu_platform.core.blueprint import KubeObject
+from gpu_platform.core.blueprint import Blueprint, KubeObject
+from gpu_platform.core.node_objects import node_from_object
 from gpu_platform.core.source import Source
 from gpu_platform.core.tree import YamlMap, as_list, as_map, dig
+from gpu_platform_cli.readers.node_facts import infer_cluster
 
 
 def objects_in(documents: Iterable[Any], of_list: YamlMap | None = None) -> Iterator[KubeObject]:
@@ -25,6 +27,18 @@ def objects_in(documents: Iterable[Any], of_list: YamlMap | None = None) -> Iter
             yield from objects_in(as_list(body["items"]), body)
         else:
             yield KubeObject(_without_secrets(body) if kind == "Secret" else body, Source(body.file, body.line))
+
+
+def blueprint_of(objects: Sequence[KubeObject]) -> Blueprint:
+    """Node objects become the nodes. One that is listed twice counts once."""
+    listed = {found.name: found for found in objects if _is_node(found)}
+    nodes = tuple(node_from_object(found.body, found.source) for found in listed.values())
+    others = tuple(found for found in objects if not _is_node(found))
+    return Blueprint(objects=others, nodes=nodes, cluster=infer_cluster(nodes))
+
+
+def _is_node(found: KubeObject) -> bool:
+    return found.kind == "Node" and not found.group
 
 
 def _without_secrets(secret: YamlMap) -> YamlMap:

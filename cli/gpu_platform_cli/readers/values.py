@@ -63,14 +63,14 @@ def layered(release: Release, layers: Sequence[Values]) -> Release:
         return replace(release, values=layers[0], written=layers[0])
     origins = dict(release.origins)
     for layer in (release.written, *layers):
-        origins.update(_lines(layer, ()))
+        origins.update({path: at for path in paths_in(layer) if (at := line_of(layer, path)[0])})
     written = layers[-1] if layers else release.written
     return replace(release, values=merge(release.values, *layers), written=written, origins=origins)
 
 
-def _lines(data: Any, path: KeyPath) -> Iterator[tuple[KeyPath, Source]]:
+def paths_in(data: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
+    """The path of every key and list item."""
     keys: Sequence[Any] = list(data) if isinstance(data, dict) else range(len(data)) if isinstance(data, list) else ()
     for key in keys:
-        if source := line_of(data, (key,))[0]:
-            yield (*path, key), source
-        yield from _lines(data[key], (*path, key))
+        yield (*path, key)
+        yield from paths_in(data[key], (*path, key))
