@@ -128,6 +128,8 @@ def _program_in(container: Container) -> Program | None:
     image, command = container.spec["image"].text, " ".join(container.words)
     if image_name(image) == image_name(NFD_IMAGE):
         return Program.NFD if "nfd-worker" in command else None
+    if "aliyuncs.com/acs/" in image:
+        return None  # ACK's own build, which counts as the cloud's plugin.
     tag = image_tag(image)
     if "rocm" in image or "labeller" in tag or len(parse_version(tag)) == 4:
         return None if "labeller" in tag + command else Program.AMD_PLUGIN
