@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 import pulumi
 import pulumi_kubernetes
 
+from gpu_platform.ack.resource import AckMonitoring, missing_extra
 from gpu_platform.core.chart_source import chart_source
 from gpu_platform.core.forecast import Forecast
 from gpu_platform.core.mocked import is_mocked
@@ -17,6 +18,7 @@ from gpu_platform.core.source import InputError
 from gpu_platform.core.text_files import read_text
 from gpu_platform.dashboard.resource import VolcanoDashboard
 from gpu_platform.desired import Stack, plan_stack
+from gpu_platform.device_plugin.resource import DevicePlugins
 from gpu_platform.dra.resource import DraDriver
 from gpu_platform.gpu_operator.resource import GpuOperator
 from gpu_platform.live import ClusterError, LiveCluster
@@ -72,8 +74,13 @@ class GpuPlatform(pulumi.ComponentResource):
         pools = NodePools(f"{name}-nodes", stack.pools, self._after())
         sharing = GpuSharing(f"{name}-sharing", features.sharing, self._after())
         operator = features.operator and GpuOperator(f"{name}-operator", features.operator, self._after(pools, sharing))
-        dra = features.dra and DraDriver(f"{name}-dra", features.dra, self._after(pools, operator))
-        vgpu = features.vgpu and VgpuPlugin(f"{name}-vgpu", features.vgpu, self._after(), runtime=[pools, operator])
+        plugins = features.plugins and DevicePlugins(
+            f"{name}-plugins", features.plugins, self._after(pools, sharing, operator)
+        )
+        dra = features.dra and DraDriver(f"{name}-dra", features.dra, self._after(pools, operator, plugins))
+        vgpu = features.vgpu and VgpuPlugin(
+            f"{name}-vgpu", features.vgpu, self._after(), runtime=[pools, operator, plugins]
+        )
         # Volcano waits for nothing more: what a protected resource depends on outlives `destroy --exclude-protected`.
         device_config = vgpu.device_config if vgpu else None
         volcano = features.volcano and Volcano(f"{name}-volcano", features.volcano, self._after(device_config))
@@ -81,7 +88,8 @@ class GpuPlatform(pulumi.ComponentResource):
             f"{name}-dashboard", features.dashboard, self._after(volcano)
         )
         storage = features.storage and SharedStorage(f"{name}-storage", features.storage, self._after())
-        return [pools, sharing, operator, dra, vgpu, volcano, dashboard, storage]
+        ack = features.ack and AckMonitoring(f"{name}-ack", features.ack, self._after())
+        return [pools, sharing, operator, plugins, ack, dra, vgpu, volcano, dashboard, storage]
 
     def _after(self, *earlier: pulumi.Resource | None) -> pulumi.ResourceOptions:
         return pulumi.ResourceOptions(
@@ -119,6 +127,8 @@ def _intent(spec: PlatformSpec) -> dict[str, Any]:
 def _checked(stack: Stack) -> Forecast:
     verdict = judge(stack.blueprint)
     findings = list(verdict.findings)
+    if mistake := missing_extra(stack.features.ack):
+        findings.append(Finding.of_mistake(mistake))
     try:
         if not verdict.failed and not is_mocked():
             for release in stack.blueprint.releases:

@@ -4,6 +4,7 @@ from gpu_platform.core.blueprint import Release
 from gpu_platform.core.node_objects import node_to_objects
 from gpu_platform.core.yaml_io import dump, dump_documents
 from gpu_platform.desired import Stack
+from gpu_platform.hosts.files import host_files
 from gpu_platform_cli.readers.cluster_facts import dump_cluster_facts
 
 _NODES_HEADER = "# The nodes as `check` should see them. Do not apply this file: label the real nodes instead.\n"
@@ -29,4 +30,5 @@ def companion_files(stack: Stack) -> dict[str, str]:
     return {
         "nodes.yaml": _NODES_HEADER + dump({"apiVersion": "v1", "kind": "List", "items": nodes}),
         "cluster.yaml": dump_cluster_facts(stack.blueprint),
+        **host_files(stack.features.hosts),
     }

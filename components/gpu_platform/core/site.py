@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from gpu_platform.core.blueprint import Layer, Origins, Release
@@ -47,7 +48,7 @@ class Site:
         driver = self.spec.driver.owner
         return {**self.default_owners, "driver": driver} if driver else self.default_owners
 
-    @property
+    @cached_property
     def pools(self) -> dict[str, PoolSpec]:
         """By name, so that reordering a stack file changes nothing."""
         return dict(sorted(self.spec.pools.items()))

@@ -32,6 +32,7 @@ def plan_operator(
     mig_config: str | None = None,
     mig_strategy: str = "single",
     exporter: Mapping[str, Any] | None = None,
+    feature_discovery: bool = True,
 ) -> OperatorPlan:
     """The keyword arguments wire in what other features make: config names, and the `dcgmExporter` section."""
     tolerations = site.tolerations(site.nvidia_pools().values())
@@ -40,7 +41,8 @@ def plan_operator(
         "toolkit": _toolkit(site),
         # Volcano's vGPU plugin passes cards by NVIDIA_VISIBLE_DEVICES, which needs nvidia as the default runtime.
         "cdi": {"enabled": not site.nvidia_pools("vgpu")},
-        "devicePlugin": {"enabled": runs_plugin(site), **({"config": dict(plugin_config)} if plugin_config else {})},
+        "devicePlugin": {"enabled": _runs_plugin(site), **({"config": dict(plugin_config)} if plugin_config else {})},
+        **({} if feature_discovery else {"gfd": {"enabled": False}}),
         "mig": {"strategy": mig_strategy},
         "migManager": {"enabled": runs_mig_manager(site), **({"config": {"name": mig_config}} if mig_config else {})},
         "dcgmExporter": _exporter(site, exporter or {}),
@@ -55,7 +57,7 @@ def plan_operator(
     )
 
 
-def runs_plugin(site: Site) -> bool:
+def _runs_plugin(site: Site) -> bool:
     return site.owners.get("devicePlugin") == "operator" and bool(not site.pools or site.nvidia_pools(*PLUGIN_MODES))
 
 
@@ -67,9 +69,8 @@ def runs_mig_manager(site: Site) -> bool:
 
 def node_labels(site: Site, pool: PoolSpec) -> dict[str, str]:
     """Written either way: the operator keeps whatever value it finds, also a `false` left by an earlier mode."""
-    if pool.card.vendor != "nvidia":
-        return {}
-    return {PLUGIN_DEPLOY_LABEL: "true" if runs_plugin(site) and pool.mode in PLUGIN_MODES else "false"}
+    served = site.owners.get("devicePlugin") == "operator" and pool.mode in PLUGIN_MODES
+    return {PLUGIN_DEPLOY_LABEL: "true" if served else "false"}
 
 
 def _driver(site: Site) -> Values:

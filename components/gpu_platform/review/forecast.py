@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from gpu_platform.ack import effect as ack
 from gpu_platform.core.blueprint import Blueprint
 from gpu_platform.core.daemons import ADVERTISERS, Daemon, Program
 from gpu_platform.core.forecast import Forecast, Offer
@@ -20,11 +21,13 @@ DAEMONS: tuple[Callable[[Blueprint], Iterable[Daemon]], ...] = (
     gpu_operator.daemons,
     device_plugin.daemons,
     dra.daemons,
+    ack.daemons,
     vgpu.daemons,
 )
 OFFERS: Mapping[Program, Callable[[Forecast, Node, Daemon], list[Offer] | None]] = {
     Program.DEVICE_PLUGIN: sharing.offers,
     Program.DRA_PLUGIN: dra.offers,
+    Program.CLOUD_PLUGIN: ack.offers,
     Program.VGPU_PLUGIN: vgpu.offers,
     Program.AMD_PLUGIN: device_plugin.amd_offers,
 }
