@@ -50,7 +50,7 @@ def _change_lines(change: Change) -> Iterator[str]:
     indent = " " * (_LEVEL_WIDTH + 4)
     yield f"  {styled(change.disruption, _LEVEL_WIDTH)}  {printable(change.summary)} [{change.kind}]"
     # A change that disturbs nobody is one line, unless it asks something of the user.
-    if change.disruption is not NONE or change.kind == "node-labels":
+    if change.disruption is not NONE or change.kind in ("node-labels", "host-files"):
         yield indent + printable(change.reason)
         places = [listed(change.pools) and f"pools: {listed(change.pools)}", listed(change.keys), str(change.at or "")]
         if any(places):

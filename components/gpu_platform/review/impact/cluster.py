@@ -2,14 +2,23 @@
 
 from collections.abc import Iterator
 
-from gpu_platform.core.blueprint import Cluster
-from gpu_platform.core.source import dotted
+from gpu_platform.core.blueprint import Cluster, group_by
+from gpu_platform.core.source import KeyPath, dotted
+from gpu_platform.review.impact.effects import Effect, harmless, restarts
 from gpu_platform.review.impact.model import DATA_LOSS, EVICT, NONE, Change, Move, worst
 from gpu_platform.review.impact.objects import deletion
 from gpu_platform.review.impact.releases import removal
 from gpu_platform.review.impact.sides import Sides, differing
 
 _DECLARED = "It describes the cluster. What follows from it is listed by itself."
+_DESCRIPTION = harmless("", "cluster-facts", "what is declared of the cluster changes", _DECLARED)
+# Settings that act outside the cluster's objects. The first that covers a key applies.
+_FACTS = (
+    harmless("wait", "wait", "the wait at the end of `up` changes", "It only watches."),
+    harmless("hosts", "host-files", "the host files change", "`up` does not apply them: render and run them yourself."),
+    harmless("ack.alertsHash ack.notificationPolicyId", "alerts", "the alert rules in ARMS change"),
+    restarts("ack.addon ack.clusterId", "cloud-addon", "the ARMS Prometheus add-on changes"),
+)
 
 
 def cluster_changes(sides: Sides) -> Iterator[Change]:
@@ -65,9 +74,11 @@ def _owners(sides: Sides) -> Iterator[Change]:
 
 
 def _facts(old: Cluster, new: Cluster) -> Iterator[Change]:
-    for section in sorted({*old.facts, *new.facts}):
-        if paths := differing(old.facts.get(section, {}), new.facts.get(section, {})):
-            keys = tuple(dotted((section, *path)) for path in paths)
-            summary = f"settings under {section} change"
-            reason = "They act outside the cluster's objects, so no pod template changes."
-            yield Change("settings", NONE, summary, reason, at=new.locate((section,)), keys=keys)
+    paths = differing(dict(old.facts), dict(new.facts))
+    for effect, covered in group_by(paths, _effect_of_fact).items():
+        keys = tuple(map(dotted, covered))
+        yield Change(effect.kind, effect.disruption, effect.summary, effect.reason, (), new.locate(covered[0]), keys)
+
+
+def _effect_of_fact(path: KeyPath) -> Effect:
+    return next((effect for effect in _FACTS if effect.covers(path)), _DESCRIPTION)

@@ -116,9 +116,11 @@ DEVICE_PLUGIN = (
         *_PLUGIN,
     ),
     restarts(
-        "gfd.enabled " + under("nfd", "enabled image imagePullSecrets worker.tolerations"),
+        f"{under('gfd nfd', 'enabled image imagePullSecrets')} {under('nfd.worker', POD)}",
         "discovery",
         "feature discovery's pods change",
+        Program.NFD,
+        Program.GFD,
     ),
 )
 DCGM_EXPORTER = (

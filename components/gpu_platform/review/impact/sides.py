@@ -11,7 +11,8 @@ from gpu_platform.core.source import KeyPath
 from gpu_platform.core.tree import leaves
 from gpu_platform.review.impact.model import Move
 
-_ASSUMED_LABELS = ("gpu-platform/", "kubernetes.io/os", "kubernetes.io/arch")
+# We assume these, or we and the discovery programs write them.
+_NOT_SELECTING = ("kubernetes.io/os", "kubernetes.io/arch", "gpu-platform/", "nvidia.com/", "feature.node.", "ack.")
 
 
 class Sides(NamedTuple):
@@ -46,11 +47,7 @@ class Sides(NamedTuple):
 def group_selector(group: Node) -> dict[str, str]:
     """The labels that an autoscaled group's nodes carry without us."""
     ours = group.label_sources or {}
-    return {
-        key: value
-        for key, value in group.labels.items()
-        if key not in ours and not key.startswith((*_ASSUMED_LABELS, "nvidia.com/", "feature.node.kubernetes.io/"))
-    }
+    return {key: value for key, value in group.labels.items() if key not in ours and not key.startswith(_NOT_SELECTING)}
 
 
 def _pair(old: Sequence[Node], new: Sequence[Node]) -> Iterator[Move]:
