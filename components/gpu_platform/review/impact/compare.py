@@ -37,13 +37,14 @@ def compare_verdicts(old: Verdict, new: Verdict) -> Impact:
     changes += list(mps_restarts(sides, changes))
     changes.sort(key=lambda change: change.disruption, reverse=True)
     appeared = _beyond(new.findings, old.findings)
+    standing = Counter(new.findings) - Counter(appeared)
     return Impact(
         pools=_pools(sides, changes),
         changes=tuple(changes),
         versions=tuple(_version_changes(sides)),
         new_findings=appeared,
         resolved_findings=_beyond(old.findings, new.findings),
-        standing_findings=tuple(finding for finding in new.findings if finding not in appeared),
+        standing_findings=tuple(standing),
     )
 
 
