@@ -25,7 +25,7 @@ FIRST_TO_READ_CONFIG = "1.12"
 _FACTOR = ("gpu-memory-factor", 1, "gpuMemoryFactor")
 _SPLIT = ("device-split-count", 2, "deviceSplitCount")
 _CORE_SCALING = ("device-cores-scaling", 1, "deviceCoreScaling")
-_RESOURCE_KEYS = {"resourceCountName": NUMBER, "resourceMemoryName": MEMORY, "resourceCoreName": CORES}
+RESOURCE_KEYS = {"resourceCountName": NUMBER, "resourceMemoryName": MEMORY, "resourceCoreName": CORES}
 
 
 class VgpuSettings(NamedTuple):
@@ -122,5 +122,5 @@ def offers(plan: Forecast, node: Node, plugin: Daemon) -> list[Offer] | None:
 def _resource_names(plan: Blueprint) -> list[str]:
     config = device_config(plan)
     return [
-        (config.get(key).text if isinstance(config, Setting) else "") or name for key, name in _RESOURCE_KEYS.items()
+        (config.get(key).text if isinstance(config, Setting) else "") or name for key, name in RESOURCE_KEYS.items()
     ]

@@ -92,6 +92,13 @@ def scheduler(plan: Blueprint) -> Scheduler | None:
     return Scheduler(_version(None, container, container.spec.at), None, None, container) if container else None
 
 
+def configured(plan: Blueprint) -> Iterator[tuple[Scheduler, SchedulerConfig]]:
+    """The scheduler with its configuration, if that is known and readable."""
+    found = scheduler(plan)
+    if found and found.config and not found.config.mistake:
+        yield found, found.config
+
+
 def chart_config(release: Release) -> Setting:
     override = release.settings()["custom.scheduler_config_override"]
     return override or Setting(_CHART_CONFIG, lambda _: override.at, override.path, written=None)
