@@ -75,7 +75,8 @@ class ControlPlane:
         self._write_kubeconfig()
         client = ["--kubeconfig=kubeconfig", "--secure-port=0", "--leader-elect=false"]
         client += ["--kube-api-qps=1000", "--kube-api-burst=2000"]
-        self._spawn("kube-controller-manager", *client, "--controllers=*,-node-lifecycle-controller")
+        batches = [f"--{kind}-updates-batch-period=500ms" for kind in ("endpoint", "endpointslice")]
+        self._spawn("kube-controller-manager", *client, *batches, "--controllers=*,-node-lifecycle-controller")
         self._spawn("kube-scheduler", *client)
 
     def wait_for_controllers(self) -> None:

@@ -35,7 +35,7 @@ def sharing(mode="timeSlicing", replicas=4, name="nvidia.com/gpu", **options):
 class Rig:
     def __init__(self, card="A10", gpus=1, labels=None, **machine):
         self.cache, self.labels, self.annotations = Cache(), labels or {}, {}
-        self.host = Host(Machine("n1", card=CARDS[card], gpus=gpus, **machine))
+        self.host = Host.booted(Machine("n1", card=CARDS[card], gpus=gpus, **machine))
 
     @classmethod
     def prepared(cls, *args, **kwargs):

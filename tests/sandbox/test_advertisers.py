@@ -59,6 +59,12 @@ def test_a_standalone_plugin_needs_the_nvidia_runtime():
     assert rig.resources() == {"nvidia.com/gpu": 1}
 
 
+def test_a_standalone_plugin_finds_the_partitions_that_the_host_made():
+    rig = Rig.prepared("A30", 2, partitions=("2g.12gb", "2g.12gb"))
+    rig.pod("plugin", PLUGIN | {"env": [{"name": "MIG_STRATEGY", "value": "mixed"}]})
+    assert rig.resources() == {"nvidia.com/mig-2g.12gb": 4}
+
+
 def test_a_lost_card_is_not_advertised():
     rig = Rig.prepared(gpus=4)
     rig.pod("plugin", PLUGIN)

@@ -70,6 +70,12 @@ def test_bad_input_is_named(site, pool, message):
         site(pool)
 
 
+def test_cards_start_partitioned_only_without_the_operator(site):
+    pool = "{gpu: A30, nodes: [a], sharing: {mode: mig, profiles: {2g.12gb: 2}}}"
+    assert site(pool).machines[0].partitions == ()
+    assert site(pool, more="operator: {enabled: false}").machines[0].partitions == ("2g.12gb", "2g.12gb")
+
+
 def test_an_unknown_stack_lists_the_known_ones(tmp_path):
     (tmp_path / "Pulumi.yaml").write_text("name: p\nstackConfigDir: envs\n")
     (tmp_path / "envs").mkdir()

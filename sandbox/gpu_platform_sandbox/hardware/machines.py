@@ -19,6 +19,7 @@ class Machine:
     driver: str | None = None  # the version that the host or the cloud installed
     runtime_handler: bool = False  # the container runtime already knows `nvidia`
     runtime_default: bool = False
+    partitions: tuple[str, ...] = ()  # the MIG instances that the host cuts each card into at boot
     group: str | None = None  # the pool, when an autoscaler made this machine
     control_plane: bool = False
     labels: dict[str, str] = field(default_factory=dict)

@@ -11,6 +11,7 @@ from gpu_platform_sandbox.data import Obj, dig
 from gpu_platform_sandbox.errors import SandboxError
 from gpu_platform_sandbox.hardware.cards import CARDS, Card, find_card
 from gpu_platform_sandbox.hardware.machines import Machine, Site
+from gpu_platform_sandbox.hardware.mig import fits
 
 MAX_NODES = 2000
 
@@ -58,8 +59,8 @@ def _read(path: Path) -> Any:
 
 
 def site_from(spec: Obj) -> Site:
-    template = _template(spec)
-    machines = [machine for name, pool in spec["pools"].items() for machine in _pool(str(name), pool, template)]
+    distribution = _template(spec).distribution
+    machines = [machine for name, pool in spec["pools"].items() for machine in _pool(str(name), pool, spec)]
     machines = list({machine.name: machine for machine in machines}.values())
     _check_size(len(machines))
     if spec["profile"] == "dgx-spark" and len(machines) == 1 and not machines[0].group:
@@ -67,17 +68,20 @@ def site_from(spec: Obj) -> Site:
     else:
         taken = {machine.name for machine in machines}
         name = next(name for n in range(1, MAX_NODES + 2) if (name := f"system-{n}") not in taken)
-        machines.append(Machine(name, template.distribution, control_plane=template.distribution != "ack"))
+        machines.append(Machine(name, distribution, control_plane=distribution != "ack"))
     cluster = spec["cluster"]
     versions = {str(chart): str(version) for chart, version in dig(spec, "versions", default={}).items()}
-    return Site(str(cluster["context"]), str(cluster["kubernetes"]), template.distribution, tuple(machines), versions)
+    return Site(str(cluster["context"]), str(cluster["kubernetes"]), distribution, tuple(machines), versions)
+
+
+def _has_operator(spec: Obj) -> bool:
+    return bool(dig(spec, "operator", "enabled", default=spec["profile"] != "ack"))
 
 
 def _template(spec: Obj) -> Machine:
     """What every GPU machine has on it already."""
     profile = spec["profile"]
-    operator = dig(spec, "operator", "enabled", default=profile != "ack")
-    owner = "cloud" if profile == "ack" else "operator" if operator else "host"
+    owner = "cloud" if profile == "ack" else "operator" if _has_operator(spec) else "host"
     driver_owner = dig(spec, "driver", "owner", default="host" if profile == "dgx-spark" else owner)
     has_toolkit = dig(spec, "toolkit", "owner", default=owner) != "operator"
     version = str(dig(spec, "driver", "version", default=_HOST_DRIVERS[profile]))
@@ -90,11 +94,13 @@ def _template(spec: Obj) -> Machine:
     )
 
 
-def _pool(name: str, pool: Obj, template: Machine) -> list[Machine]:
+def _pool(name: str, pool: Obj, spec: Obj) -> list[Machine]:
+    template = _template(spec)
     machine = replace(
         template,
         card=_card(pool["gpu"]),
         gpus=int(pool.get("gpusPerNode", 1)),
+        partitions=() if _has_operator(spec) else _partitions(pool),
         os=str(pool.get("os") or template.os),
         taints=tuple(map(_taint, pool.get("taints") or ())),
     )
@@ -103,6 +109,13 @@ def _pool(name: str, pool: Obj, template: Machine) -> list[Machine]:
     _check_size(pool["count"])
     labels = {str(key): str(value) for key, value in dig(pool, "selector", default={}).items()}
     return [replace(machine, name=f"{name}-{n + 1}", group=name, labels=labels) for n in range(pool["count"])]
+
+
+def _partitions(pool: Obj) -> tuple[str, ...]:
+    """With no operator there is no MIG manager, so the layout is part of preparing the host."""
+    counts = dig(pool, "sharing", "profiles", default={})
+    instances = [profile for profile, count in counts.items() for _ in range(min(count, 8))]
+    return tuple(instances) if fits(_card(pool["gpu"]).mig, instances) else ()
 
 
 def _check_size(nodes: int) -> None:

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from lightkube.utils.quantity import parse_quantity
-
 from gpu_platform_sandbox.data import Obj, dig, labels_of, name_of, namespace_of
 from gpu_platform_sandbox.metrics.samples import Sample, uptime
 from gpu_platform_sandbox.simulation import kinds
@@ -19,6 +17,8 @@ def sanitized(name: str) -> str:
 
 
 def amount(quantity: str | int) -> float:
+    from lightkube.utils.quantity import parse_quantity  # slow to import, and most sandboxes are never scraped
+
     return float(parse_quantity(str(quantity)) or 0)
 
 

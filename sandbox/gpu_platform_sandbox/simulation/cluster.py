@@ -75,7 +75,7 @@ class Cache:
         indexes = [self._objects[kind]]
         if kind == kinds.POD:
             indexes.append(self._pods[f"node/{obj['spec'].get('nodeName')}"])
-            if dig(obj, "status", "phase") == "Running" and dig(obj, "status", "containerStatuses")[0]["ready"]:
+            if any(status["ready"] for status in dig(obj, "status", "containerStatuses", default=[])):
                 indexes += [self._pods[role] for role in roles_of(obj)]
         return indexes
 

@@ -33,7 +33,7 @@ class Fleet:
 
     def _join(self, machine: Machine, group_labels: dict[str, str]) -> None:
         self._cluster.create(kinds.NODE, node_object(machine), "kubelet")
-        self.hosts[machine.name] = Host(machine)
+        self.hosts[machine.name] = Host.booted(machine)
         self._label(machine.name, group_labels)
 
     def _label(self, name: str, labels: dict[str, str]) -> None:

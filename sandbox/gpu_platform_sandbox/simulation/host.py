@@ -3,6 +3,7 @@
 import itertools
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import Self
 
 from gpu_platform_sandbox.data import DOMAIN, Obj, dig, labels_of, namespace_of, version_of
 from gpu_platform_sandbox.hardware.machines import Machine
@@ -39,6 +40,10 @@ class Host:
     memory: dict[tuple[str, Role], Obj] = field(default_factory=dict)  # what each running program has read
     processes: list[tuple[Role, "Process"]] = field(default_factory=list)
     stuck: bool = False
+
+    @classmethod
+    def booted(cls, machine: Machine) -> Self:
+        return cls(machine, {index: list(machine.partitions) for index in range(machine.gpus) if machine.partitions})
 
 
 @dataclass

@@ -10,13 +10,14 @@ KUBERNETES = "1.34.3"
 # Helm 3, because that is what Pulumi's provider embeds.
 _SANDBOX = (
     "etcd",
+    "openssl",
     f"kubernetes-server=={KUBERNETES}",
     f"kubernetes-client=={KUBERNETES}",
     "kubernetes-helm=3.19",
     "pulumi-core>=3.125",
     "pulumi-sdk-python>=3.125",
 )
-_LINTERS = ("actionlint", "shellcheck")
+_LINTERS = ("actionlint", "jq", "shellcheck")
 
 SANDBOX_PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl", "helm", "pulumi")
 TEST_PROGRAMS = (*prometheus.PROGRAMS, *_LINTERS)

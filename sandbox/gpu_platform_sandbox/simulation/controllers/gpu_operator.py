@@ -117,9 +117,24 @@ def _write_operands(cluster: Cluster, policy: Obj, wanted: list[tuple[Kind, Obj]
 def _is_ready(cluster: Cluster, wanted: Obj) -> bool:
     daemons = cluster.get(kinds.DAEMON_SET, name_of(wanted), namespace_of(wanted))
     status = dig(daemons, "status", default={})
-    desired = status.get("desiredNumberScheduled", 0)
+    # Counted here, since the DaemonSet's own status lags behind a change of labels.
+    pod = dig(daemons, "spec", "template", "spec", default={})
+    desired = sum(_reaches(pod, node) for node in cluster.all(kinds.NODE))
     current = status.get("observedGeneration", 0) == dig(daemons, "metadata", "generation")
-    return bool(current and status.get("numberAvailable", 0) == status.get("updatedNumberScheduled", 0) == desired)
+    done = status.get("numberAvailable", 0) == status.get("updatedNumberScheduled", 0) >= desired
+    return bool(current and done and not status.get("numberUnavailable"))
+
+
+def _reaches(pod: Obj, node: Obj) -> bool:
+    if not pod.get("nodeSelector", {}).items() <= labels_of(node).items():
+        return False
+    taints = [taint for taint in dig(node, "spec", "taints", default=[]) if taint["effect"] != "PreferNoSchedule"]
+    return all(any(_tolerates(toleration, taint) for toleration in pod.get("tolerations", ())) for taint in taints)
+
+
+def _tolerates(toleration: Obj, taint: Obj) -> bool:
+    covers = all(toleration.get(field) in (None, "", taint[field]) for field in ("key", "effect"))
+    return covers and (toleration.get("operator") == "Exists" or toleration.get("value") == taint.get("value"))
 
 
 def _verdict(cluster: Cluster, has_gpus: bool, waiting: list[str]) -> tuple[str, str]:
