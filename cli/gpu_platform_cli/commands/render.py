@@ -5,13 +5,16 @@ import click
 from gpu_platform.core.rules import Severity
 from gpu_platform.review.verdict import judge
 from gpu_platform.stack_file import load_stack, stack_path
-from gpu_platform_cli.formats.rendered import plain_files
 from gpu_platform_cli.formats.text import finding_lines
 from gpu_platform_cli.main import EXIT_FINDINGS
 from gpu_platform_cli.options import stack_option
 from gpu_platform_cli.output_folder import write_folder
+from gpu_platform_cli.rendering.argocd import argocd_files
+from gpu_platform_cli.rendering.flux import flux_files
+from gpu_platform_cli.rendering.helmfile import helmfile_files
+from gpu_platform_cli.rendering.plain import companion_files, plain_files
 
-_FORMS = {"plain": plain_files}
+_FORMS = {"plain": plain_files, "argocd": argocd_files, "flux": flux_files, "helmfile": helmfile_files}
 
 
 @click.command()
@@ -29,6 +32,6 @@ def command(stack_name: str, folder: Path, form: str) -> None:
         click.echo(line, err=True)
     if verdict.failed:
         raise SystemExit(EXIT_FINDINGS)
-    files = _FORMS[form](stack)
+    files = _FORMS[form](stack, folder) | companion_files(stack)
     write_folder(folder, files)
     click.echo("\n".join(str(folder / name) for name in files))

@@ -22,7 +22,7 @@ class ChartSource(NamedTuple):
 def chart_source(release: Release) -> ChartSource:
     address = os.environ.get(CHARTS_VARIABLE) or release.repository or CHARTS[release.chart].repository
     if "://" not in address:
-        return ChartSource(_in_folder(Path(address), release))
+        return ChartSource(chart_in_folder(Path(address), release))
     if os.environ.get(OFFLINE_VARIABLE) == "1":
         raise unusable(
             release.source,
@@ -34,7 +34,7 @@ def chart_source(release: Release) -> ChartSource:
     return ChartSource(release.chart, address)
 
 
-def _in_folder(folder: Path, release: Release) -> str:
+def chart_in_folder(folder: Path, release: Release) -> str:
     archive, unpacked = folder / f"{release.chart}-{release.version}.tgz", folder / release.chart
     if archive.is_file():
         return str(archive)

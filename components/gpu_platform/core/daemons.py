@@ -141,6 +141,10 @@ def image_tag(image: str) -> str:
     return image.partition("@")[0].rpartition("/")[2].partition(":")[2]
 
 
+def image_reference(repository: str, tag: str) -> str:
+    return f"{repository}{'@' if tag.startswith('sha256:') else ':'}{tag}"
+
+
 def containers_running(plan: Blueprint, *images: str) -> Iterator[Container]:
     """Containers of these images in DaemonSets that no release or operator in the Blueprint accounts for."""
     releases = [release.name for release in plan.releases if release.name]

@@ -1,0 +1,1 @@
+"""A stack as files, for each tool that can apply them."""
