@@ -93,6 +93,7 @@ _OPERATOR = (
     restarts("devicePlugin.enabled", "operands", "the validator's pod changes with the device plugin's switch"),
     switches(under("driver toolkit gfd migManager dcgmExporter nfd", "enabled")),
     harmless(under("dcgmExporter", "service serviceMonitor"), "scraping", "the exporter's Service or monitor changes"),
+    harmless("operator.upgradeCRD", "operator", "the hook that upgrades the CRDs is turned on or off"),
     harmless(under(_UNUSED_OPERANDS, "repository imagePullSecrets"), "mirror", "unused operands get other images"),
 )
 

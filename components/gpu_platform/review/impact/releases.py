@@ -59,7 +59,7 @@ def removal(sides: Sides, release: Release, summary: str) -> Change:
     if product == versions.NFS_PROVISIONER.name:
         return Change("storage-removed", DATA_LOSS, summary, service_values.CLASS_REMOVED)
     if product == versions.PROMETHEUS_STACK.name:
-        return Change("metrics-history", DATA_LOSS, summary, service_values.history_lost(release))
+        return Change("release-removed", RESTART, summary, service_values.history_lost(release))
     if product not in versions.CHARTS:
         return unclassified(summary, sides.kept, None)
     if programs - {Program.EXPORTER, Program.NFD, Program.GFD}:
@@ -77,7 +77,7 @@ def _daemons_of(release: Release, programs: Sequence[Program] = EVERY_PROGRAM) -
 
 
 def _edited(sides: Sides, old: Release, new: Release) -> Iterator[Change]:
-    changes = [*_upgrade(sides, old, new), *_values(sides, old, new)]
+    changes = [*_upgrade(sides, old, new), *_values(sides, old, new), *service_values.retention_cuts(old, new)]
     yield from changes
     if None not in (old.protected, new.protected) and old.protected != new.protected:
         summary = f"{new.chart} is {'now' if new.protected else 'no longer'} protected from being uninstalled"

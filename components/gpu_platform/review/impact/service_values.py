@@ -1,18 +1,38 @@
 """What each value reaches in the charts that run beside the GPUs: Volcano, monitoring and storage."""
 
+import math
+import re
+from collections.abc import Iterator
+
 from gpu_platform.core.blueprint import Release
 from gpu_platform.core.tree import dig
 from gpu_platform.review.impact.effects import POD, Effect, harmless, restarts, under
-from gpu_platform.review.impact.model import DATA_LOSS, RESTART
+from gpu_platform.review.impact.model import DATA_LOSS, RESTART, Change
 
 ADMISSION_ROLLS = "Any upgrade of Volcano's release restarts its admission pod."
 CLASS_REMOVED = "The storage class is deleted, so its claims cannot be made again. Retained files stay on the server."
+_PROMETHEUS = ("prometheus", "prometheusSpec")
+_UNITS = {"m": 1 / 60, "h": 1, "d": 24, "w": 24 * 7, "y": 24 * 365, "M": 1, "G": 2**10, "T": 2**20}
 
 
 def history_lost(release: Release) -> str:
-    if dig(release.values, "prometheus", "prometheusSpec", "storageSpec"):
-        return "Prometheus's volume is left behind unused, and what was made by hand in Grafana is deleted."
-    return "Prometheus has no volume, so its history is deleted, with what was made by hand in Grafana."
+    """Helm leaves a StatefulSet's claims, and history that is on no volume was never meant to last."""
+    kept = dig(release.values, *_PROMETHEUS, "storageSpec")
+    return f"Alerts stop. Prometheus's {'claim stays behind' if kept else 'history goes, since it has no volume'}."
+
+
+def retention_cuts(old: Release, new: Release) -> Iterator[Change]:
+    before, after = (release.settings().get(*_PROMETHEUS) for release in (old, new))
+    for key in ("retention", "retentionSize") if before.get("storageSpec") and after.get("storageSpec") else ():
+        if _extent(after.get(key).text) < _extent(before.get(key).text):
+            summary, reason = f"Prometheus's {key} is cut", "It deletes the history beyond that from its volume."
+            yield Change("metrics-history", DATA_LOSS, summary, reason, at=after.get(key).at)
+
+
+def _extent(limit: str) -> float:
+    """Of `15d` or `100MiB`. No limit is endless."""
+    parts = re.findall(r"([0-9]{1,12})([a-zA-Z])", limit)
+    return sum(int(number) * _UNITS.get(unit, 0) for number, unit in parts) or math.inf
 
 
 VOLCANO = (
@@ -35,7 +55,34 @@ VOLCANO = (
         "Volcano's own pods change",
     ),
 )
-PROMETHEUS_STACK: tuple[Effect, ...] = ()
+PROMETHEUS_STACK = (
+    Effect(
+        "prometheus.prometheusSpec.storageSpec",
+        "prometheus",
+        RESTART,
+        "Prometheus's volume changes",
+        "Prometheus restarts. A claim that exists is neither resized, moved nor deleted, and no history is copied.",
+    ),
+    Effect(
+        under("prometheus.prometheusSpec", "retention retentionSize resources tolerations nodeSelector affinity")
+        + " global.imageRegistry global.imagePullSecrets",
+        "prometheus",
+        RESTART,
+        "Prometheus's pod changes",
+        "It restarts, and keeps its history only if it has a volume.",
+    ),
+    restarts(under("grafana", f"admin adminUser adminPassword {POD}"), "grafana", "Grafana's login or pod changes"),
+    harmless(
+        under("prometheus.service grafana.service", "type nodePort reloaderWebPort"),
+        "service",
+        "a port opens or closes",
+    ),
+    harmless(
+        under("kubeEtcd kubeScheduler kubeControllerManager kubeProxy", "enabled"),
+        "scraping",
+        "the control plane is scraped differently",
+    ),
+)
 NFS_PROVISIONER = (
     Effect(
         under("storageClass", "name provisionerName"),
