@@ -1,6 +1,8 @@
 """What tests of every feature need: small stacks, small files, and the command line."""
 
+import json
 import textwrap
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,6 +80,12 @@ def capacity(given):
 def cli(*arguments, stdin=None):
     """Run the command in this process. A crash is raised, not hidden in the result."""
     return CliRunner().invoke(main, [str(argument) for argument in arguments], input=stdin, catch_exceptions=False)
+
+
+def totals_and_rules(*arguments):
+    """The total capacity and the rule ids that `check` reports."""
+    report = json.loads(cli("check", *arguments, "--format", "json").stdout)
+    return sum(map(Counter, report["capacity"].values()), Counter()), {one["rule"] for one in report["findings"]}
 
 
 class Case(NamedTuple):

@@ -44,6 +44,11 @@ def plan_stack(spec: PlatformSpec, written: Any = None) -> Stack:
 
 
 def _cluster(spec: PlatformSpec, site: Site) -> Cluster:
+    facts = {
+        "ack": ack.facts(spec.ack),
+        "hosts": spec.hosts.model_dump(mode="json", by_alias=True, exclude_defaults=True),
+        "wait": spec.wait.model_dump(by_alias=True, exclude_defaults=True),
+    }
     return Cluster(
         locate=site.locate,
         kubernetes=site.kubernetes,
@@ -52,7 +57,7 @@ def _cluster(spec: PlatformSpec, site: Site) -> Cluster:
         owners=site.owners,
         driver_version=None if site.owners["driver"] == "operator" else spec.driver.version,
         complete=True,
-        facts={"ack": ack.facts(spec.ack)},
+        facts={section: values for section, values in facts.items() if values},
     )
 
 

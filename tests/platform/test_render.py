@@ -1,21 +1,6 @@
-import json
-from collections import Counter
-
 import pytest
 
-from tests.support import ROOT, SHIPPED_STACKS, cli, stack_text
-
-
-def totals_and_rules(*arguments):
-    report = json.loads(cli("check", *arguments, "--format", "json").stdout)
-    return sum(map(Counter, report["capacity"].values()), Counter()), {one["rule"] for one in report["findings"]}
-
-
-@pytest.fixture
-def project(tmp_path, monkeypatch):
-    (tmp_path / "Pulumi.yaml").write_text("name: gpu-platform\nruntime: python\n")
-    monkeypatch.chdir(tmp_path)
-    return lambda spec="": (tmp_path / "Pulumi.prod.yaml").write_text(stack_text(spec))
+from tests.support import ROOT, SHIPPED_STACKS, cli, totals_and_rules
 
 
 @pytest.mark.parametrize("name", SHIPPED_STACKS)

@@ -1,13 +1,17 @@
 """Every rule, written out by feature."""
 
 from gpu_platform.core.rules import Rule, RuleInfo, Severity
+from gpu_platform.dashboard import rules as dashboard_rules
 from gpu_platform.dra import rules as dra_rules
 from gpu_platform.gpu_operator import driver_rules, toolkit_rules
 from gpu_platform.gpu_operator import rules as operator_rules
-from gpu_platform.review import node_rules
+from gpu_platform.review import node_rules, volcano_rules
 from gpu_platform.review.drift import DRIFT_RULES
 from gpu_platform.review.input_rules import INPUT_RULES
 from gpu_platform.sharing import config_rules, mig_rules, wiring_rules
+from gpu_platform.storage import rules as storage_rules
+from gpu_platform.vgpu import rules as vgpu_rules
+from gpu_platform.volcano import rules as scheduler_rules
 
 RULES: tuple[Rule, ...] = (
     *node_rules.RULES,
@@ -18,6 +22,11 @@ RULES: tuple[Rule, ...] = (
     *wiring_rules.RULES,
     *mig_rules.RULES,
     *dra_rules.RULES,
+    *scheduler_rules.RULES,
+    *volcano_rules.RULES,
+    *vgpu_rules.RULES,
+    *dashboard_rules.RULES,
+    *storage_rules.RULES,
 )
 
 CLUSTER_VERSION = RuleInfo(
