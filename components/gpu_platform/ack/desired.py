@@ -9,7 +9,7 @@ from gpu_platform.core.alerts import Alert
 from gpu_platform.core.pools import PoolSpec
 from gpu_platform.core.site import Site
 from gpu_platform.core.source import Source
-from gpu_platform.core.tree import Values
+from gpu_platform.core.tree import Values, content_hash, merge, plain
 
 
 class AckPlan(NamedTuple):
@@ -45,8 +45,8 @@ def freed_nodes(site: Site) -> dict[str, str]:
     return {MODE_LABEL: DISABLED} if site.distribution == "ack" else {}
 
 
-def facts(spec: AckSpec) -> Values:
-    """For `Cluster.facts["ack"]`. The add-on's config is left out, since no rule reads it."""
-    return spec.model_dump(
-        by_alias=True, exclude_defaults=True, exclude={"addon": {"config"}, "notification_policy_id": True}
-    )
+def facts(spec: AckSpec, plan: AckPlan | None = None) -> Values:
+    """For `Cluster.facts["ack"]`. What no rule reads is there as a hash, so that `diff` sees it change."""
+    stated = spec.model_dump(by_alias=True, exclude_defaults=True, exclude={"addon": {"config"}})
+    config = {"addon": {"configHash": content_hash(plain(plan.addon.config))}} if plan and plan.addon.config else {}
+    return merge(stated, config, {"alertsHash": content_hash(plan.alerts)} if plan and plan.alerts else {})
