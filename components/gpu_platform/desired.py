@@ -34,7 +34,7 @@ def plan_stack(spec: PlatformSpec, written: Any = None) -> Stack:
         releases=tuple(part for part in parts if isinstance(part, Release)),
         objects=_patches_merged(part for part in parts if isinstance(part, KubeObject)),
         nodes=tuple(node for pool in pools.values() for node in pool.nodes),
-        cluster=_cluster(spec, site),
+        cluster=_cluster(spec, site, features),
         waivers=tuple(
             Waiver(waiver.rule, waiver.reason, site.at("waivers", index), waiver.pool, waiver.object)
             for index, waiver in enumerate(spec.waivers)
@@ -43,9 +43,9 @@ def plan_stack(spec: PlatformSpec, written: Any = None) -> Stack:
     return Stack(spec, site, pools, features, blueprint)
 
 
-def _cluster(spec: PlatformSpec, site: Site) -> Cluster:
+def _cluster(spec: PlatformSpec, site: Site, features: Features) -> Cluster:
     facts = {
-        "ack": ack.facts(spec.ack),
+        "ack": ack.facts(spec.ack, features.ack),
         "hosts": spec.hosts.model_dump(mode="json", by_alias=True, exclude_defaults=True),
         "wait": spec.wait.model_dump(by_alias=True, exclude_defaults=True),
     }

@@ -52,7 +52,7 @@ def test_tags_are_never_guessed(project):
 
 
 def images_in(data):
-    """Those of pods and Prometheus objects, of the operator's flags, and of the operands that a ClusterPolicy starts."""
+    """Those of pods and Prometheus objects, in the operator's flags, and that a ClusterPolicy starts."""
     if isinstance(data, str):
         yield from re.findall(r"^--prometheus-config-reloader=(.*)", data)
     elif isinstance(data, list):

@@ -1,11 +1,15 @@
 """Every rule, written out by feature."""
 
+from gpu_platform.ack import monitoring_rules as arms_rules
+from gpu_platform.ack import rules as ack_rules
 from gpu_platform.core.rules import Rule, RuleInfo, Severity
 from gpu_platform.dashboard import rules as dashboard_rules
+from gpu_platform.device_plugin import rules as device_plugin_rules
 from gpu_platform.dra import rules as dra_rules
 from gpu_platform.gpu_operator import driver_rules, toolkit_rules
 from gpu_platform.gpu_operator import rules as operator_rules
-from gpu_platform.review import node_rules, volcano_rules
+from gpu_platform.hosts import rules as hosts_rules
+from gpu_platform.review import node_rules, owner_rules, runtime_rules, volcano_rules
 from gpu_platform.review.drift import DRIFT_RULES
 from gpu_platform.review.input_rules import INPUT_RULES
 from gpu_platform.sharing import config_rules, mig_rules, wiring_rules
@@ -27,6 +31,12 @@ RULES: tuple[Rule, ...] = (
     *vgpu_rules.RULES,
     *dashboard_rules.RULES,
     *storage_rules.RULES,
+    *owner_rules.RULES,
+    *runtime_rules.RULES,
+    *device_plugin_rules.RULES,
+    *hosts_rules.RULES,
+    *ack_rules.RULES,
+    *arms_rules.RULES,
 )
 
 CLUSTER_VERSION = RuleInfo(
