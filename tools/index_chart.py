@@ -76,15 +76,20 @@ def _read(files: ChartFiles) -> tuple[Values, Uses]:
 
 def _shapes(defaults: Any, uses: Uses, parent: Key = (), closed: bool = True) -> Iterator[tuple[Key, Shape]]:
     read = {key[-1] for key in list(uses) if key and key[:-1] == parent} - {EVERY_ENTRY}
-    for name in read | (as_map(defaults).keys() if closed or Use.ENTERED in uses[parent] else set()):
+    for name in read | as_map(defaults).keys():
         key, default = (*parent, name), dig(defaults, name)
         shape = _shape(name, default, uses[key])
         shape = Shape.MAP if shape.is_section and not closed else shape
         yield key, shape
-        if Use.ENTERED in uses[key]:
+        # The keys of a free-form map's default are kept too, which lets a near miss of one be reported.
+        if Use.ENTERED in uses[key] or shape is Shape.MAP:
             yield from _shapes(default, uses, key, closed=shape.is_section)
-        if isinstance(default, dict) and uses[(*key, EVERY_ENTRY)] - {Use.READ, Use.TESTED} == {Use.PRINTED}:
+        if isinstance(default, dict) and _only_printed(uses[(*key, EVERY_ENTRY)]):
             yield (*key, EVERY_ENTRY), Shape.STRING
+
+
+def _only_printed(uses: set[Use]) -> bool:
+    return uses - {Use.READ, Use.TESTED} == {Use.PRINTED}
 
 
 def _shape(name: str, default: Any, uses: set[Use]) -> Shape:

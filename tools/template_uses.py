@@ -34,6 +34,7 @@ _BY_FUNCTION = {
     **dict.fromkeys(("kindIs", "kindOf", "typeIs", "typeOf", "include", "template", "dict", "list"), Use.INSPECTED),
     **dict.fromkeys(("toYaml", "toJson"), Use.COPIED),
     **dict.fromkeys(("quote", "squote", "indent", "nindent", "printf", "trim", "trunc", "int", "tpl"), Use.PRINTED),
+    "fromYaml": Use.PRINTED,
 }
 
 

@@ -20,11 +20,11 @@ from gpu_platform_cli.readers.values import layered
 def assemble(contents: Contents) -> list[Reading]:
     files = _without_stack(contents)
     if not contents.stacks:
-        return [files._replace(blueprint=_with_stated_facts(files.blueprint, contents))]
+        return [files._replace(blueprint=with_stated_facts(files.blueprint, contents))]
     readings, mistakes = [], list[Mistake]()
     for stack in contents.stacks:
         try:
-            plan = _with_stated_facts(_stack_with(stack, files.blueprint), contents)
+            plan = with_stated_facts(_stack_with(stack, files.blueprint), contents)
             readings.append(files._replace(blueprint=plan, stack_file=stack.name))
         except InputError as error:
             mistakes += error.mistakes
@@ -59,7 +59,6 @@ def _stack_with(file: InputFile, files: Blueprint) -> Blueprint:
 
     stack = parse_stack(file.text, file.name)
     plan = stack.blueprint
-    selectors = {name: dict(pool.selector) for name, pool in stack.spec.pools.items()}
     ours = {release.chart for release in plan.releases}
     return replace(
         plan,
@@ -68,7 +67,7 @@ def _stack_with(file: InputFile, files: Blueprint) -> Blueprint:
             *(release for release in files.releases if release.name or release.chart not in ours),
         ),
         objects=(*plan.objects, *files.objects),
-        nodes=tuple(with_observed(plan.nodes, files.nodes, selectors)) if files.nodes else plan.nodes,
+        nodes=tuple(with_observed(plan.nodes, files.nodes, stack.spec.pools)) if files.nodes else plan.nodes,
     )
 
 
@@ -78,7 +77,7 @@ def _overridden(release: Release, files: Blueprint) -> Release:
     return layered(release, layers) if layers else release
 
 
-def _with_stated_facts(plan: Blueprint, contents: Contents) -> Blueprint:
+def with_stated_facts(plan: Blueprint, contents: Contents) -> Blueprint:
     for written in contents.cluster_files:
         from gpu_platform_cli.readers.cluster_facts import with_cluster_facts  # It brings pydantic too.
 

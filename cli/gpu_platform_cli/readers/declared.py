@@ -95,7 +95,7 @@ def inline_values(setting: Setting) -> list[Values]:
     if parsed.value is not None and not isinstance(parsed.value, dict):
         raise unusable(setting.at, f"{setting.key} is not a map of Helm values", "write it as `key: value` lines")
     if parsed is not setting and not hasattr(setting.value, "source"):
-        return [_on_line(parsed.value or {}, setting.at)]  # A quoted or folded text has no lines of its own.
+        return [on_line(parsed.value or {}, setting.at)]  # A quoted or folded text has no lines of its own.
     return [parsed.value] if parsed.value else []
 
 
@@ -112,20 +112,22 @@ def without_placeholders(
     layers: Sequence[ValuesLayer], is_placeholder: Callable[[Any], bool], unread: Unread
 ) -> list[ValuesLayer]:
     """The layers less the values that are filled in later, with `unread` to stand for those."""
-
-    def kept(data: Any) -> Any:
-        if not isinstance(data, dict | list):
-            return data
-        result = copy(data)
-        if isinstance(result, list):
-            result[:] = ["" if is_placeholder(item) else kept(item) for item in data]
-            return result
-        result.clear()
-        result.update({key: kept(item) for key, item in as_map(data).items() if not is_placeholder(item)})
-        return result
-
-    known = [kept(layer) for layer in layers if not (isinstance(layer, Assignment) and is_placeholder(layer.value))]
+    kept = [layer for layer in layers if not (isinstance(layer, Assignment) and is_placeholder(layer.value))]
+    known = [pruned(layer, is_placeholder) for layer in kept]
     return known if known == list(layers) else [*known, unread]
+
+
+def pruned(data: Any, unwanted: Callable[[Any], bool]) -> Any:
+    """A copy, with its lines, less some values. In a list they leave an empty text, so that positions hold."""
+    if not isinstance(data, dict | list):
+        return data
+    result = copy(data)
+    if isinstance(result, list):
+        result[:] = ["" if unwanted(item) else pruned(item, unwanted) for item in data]
+        return result
+    result.clear()
+    result.update({key: pruned(item, unwanted) for key, item in as_map(data).items() if not unwanted(item)})
+    return result
 
 
 def _key_path(key: Setting) -> KeyPath:
@@ -152,10 +154,11 @@ def _assigned(earlier: Any, path: KeyPath, assignment: Assignment) -> Any:
     return _located(items, assignment.key.at)
 
 
-def _on_line(data: Any, at: Source) -> Any:
+def on_line(data: Any, at: Source) -> Any:
+    """A copy in which every key is on this one line."""
     if isinstance(data, dict):
-        return _located({key: _on_line(item, at) for key, item in data.items()}, at)
-    return _located([_on_line(item, at) for item in data], at) if isinstance(data, list) else data
+        return _located({key: on_line(item, at) for key, item in data.items()}, at)
+    return _located([on_line(item, at) for item in data], at) if isinstance(data, list) else data
 
 
 def _located(data: Values | list[Any], at: Source) -> Any:

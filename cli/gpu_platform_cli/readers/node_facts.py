@@ -1,11 +1,15 @@
 """What a list of nodes says about its cluster, and about the nodes that a stack plans."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from gpu_platform.core.blueprint import Cluster
 from gpu_platform.core.nodes import Node
 from gpu_platform.core.versions import parse_version
+
+if TYPE_CHECKING:
+    from gpu_platform.core.pools import PoolSpec
 
 # For each distribution: a mark in the kubelet's version, and the prefixes of labels and annotations that it writes.
 _DISTRIBUTIONS = {
@@ -42,18 +46,16 @@ def _distribution(nodes: Sequence[Node]) -> str | None:
     return None
 
 
-def with_observed(
-    planned: Sequence[Node], observed: Sequence[Node], selectors: dict[str, dict[str, str]]
-) -> list[Node]:
+def with_observed(planned: Sequence[Node], observed: Sequence[Node], pools: Mapping[str, "PoolSpec"]) -> list[Node]:
     """A stack's nodes with what a node list adds to them, then the listed nodes that are in no pool.
 
-    `selectors` has the labels of each autoscaled pool. Such a pool keeps its planned size.
+    An autoscaled pool keeps its planned size.
     """
     unclaimed = {node.name: node for node in observed}
     named = [_informed(node, unclaimed.pop(node.name, None)) for node in planned if not node.autoscaled]
     groups = []
     for group in (node for node in planned if node.autoscaled):
-        wanted = selectors[group.pool or ""].items()
+        wanted = pools[group.pool or ""].selector.items()
         members = [unclaimed.pop(name) for name, node in list(unclaimed.items()) if wanted <= node.labels.items()]
         groups.append(_informed(group, members[0] if members else None))
     return [*sorted([*named, *groups], key=lambda node: node.pool or ""), *unclaimed.values()]
@@ -68,6 +70,7 @@ def _informed(planned: Node, seen: Node | None) -> Node:
     return replace(
         planned,
         labels={**labels, **planned.labels},
+        annotations={**seen.annotations, **planned.annotations},
         taints=planned.taints if planned.autoscaled else tuple(dict.fromkeys((*planned.taints, *seen.taints))),
         allocatable={name: amount for name, amount in seen.allocatable.items() if "/" not in name},
         os=seen.os or planned.os,

@@ -44,7 +44,7 @@ def _below(parent: Value) -> Iterator[Value]:
     for name, setting in parent.setting.entries():
         if not parent.setting.path and re.match(r"x-|[._]", name):
             continue  # Such keys hold YAML anchors, and are not meant for the chart.
-        shape = keys.get(setting.key) or keys.get(f"{parent.setting.key}.{EVERY_ENTRY}")
+        shape = keys.get(f"{parent.setting.key}.{EVERY_ENTRY}") or keys.get(setting.key)
         value = parent._replace(setting=setting, shape=Shape(shape) if shape else None, in_section=in_section)
         yield value
         if shape:

@@ -52,7 +52,9 @@ def _collection(value: Value) -> Iterator[Problem]:
     wanted = dict if value.shape in _MAPS else list
     if given is None and value.shape is Shape.REQUIRED_SECTION:
         message = f"{setting.key} is empty, which deletes the chart's defaults under it, and {value.chart} reads those"
-        yield Problem(setting.at, message, f"remove the line, or write `{setting.path[-1]}: {{}}`", severity=Severity.WARNING)
+        yield Problem(
+            setting.at, message, f"remove the line, or write `{setting.path[-1]}: {{}}`", severity=Severity.WARNING
+        )
     elif not isinstance(given, wanted) and (given or (given is False and value.shape is Shape.REQUIRED_SECTION)):
         unsure = value.shape in (Shape.USUALLY_MAP, Shape.USUALLY_LIST)
         message = f"{setting.key} is {_type_name(given)}, but {value.chart} needs {_type_name(wanted())}"
@@ -91,7 +93,8 @@ def _scalar(value: Value) -> Iterator[Problem]:
             message = f"{setting.key} is the text {given[:40]!r}, {effect}"
             yield Problem(setting.at, message, "write true or false, without quotes", severity=Severity.WARNING)
     elif isinstance(given, YamlFloat) and str(setting.path[-1]).lower().endswith(("version", "tag")):
-        if given.text != (printed := str(float(given)).removesuffix(".0")):
+        printed = str(float(given)).removesuffix(".0")
+        if printed != given.text:
             message = f"{setting.key} is a number, so the chart gets {printed} and not {given.text}"
             yield Problem(setting.at, message, f'quote it: "{given.text}"', severity=Severity.WARNING)
 

@@ -1,0 +1,25 @@
+"""Findings about how a Pulumi program installs a chart, which only the policy pack can see."""
+
+from gpu_platform.core.rules import RuleInfo, Severity
+
+AUTO_NAMED = RuleInfo(
+    "release-auto-named",
+    Severity.WARNING,
+    "Without `name`, Pulumi adds a random suffix and replaces a release by creating the new one first. The GPU "
+    "Operator's cluster-wide objects have fixed names, so that fails; Volcano's objects take the release's name.",
+    "Give the Release a `name`, and set delete_before_replace.",
+)
+VOLCANO_UNPROTECTED = RuleInfo(
+    "volcano-unprotected",
+    Severity.WARNING,
+    "Volcano's chart owns its CRDs, so removing or replacing the release deletes every Volcano Job and Queue.",
+    "Set the resource option `protect`.",
+)
+VOLCANO_WITHOUT_HOOKS = RuleInfo(
+    "volcano-hooks-dropped",
+    Severity.ERROR,
+    "A Helm hook creates the TLS Secret of Volcano's webhook. helm.v4.Chart runs no hooks, so the webhook never "
+    "starts, and every Queue and Job is refused.",
+    "Install Volcano with helm.v3.Release.",
+)
+PULUMI_RULES = (AUTO_NAMED, VOLCANO_UNPROTECTED, VOLCANO_WITHOUT_HOOKS)
