@@ -1,0 +1,1 @@
+"""A stack compared with its running cluster: the work behind `verify`."""
