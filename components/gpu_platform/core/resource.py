@@ -14,7 +14,8 @@ from gpu_platform.core.tree import Values, leaves, merge, plain
 from gpu_platform.core.yaml_io import dump
 
 HELM_TIMEOUT_SECONDS = 600
-FORCE_PATCH: Values = {"metadata": {"annotations": {"pulumi.com/patchForce": "true"}}}
+# The operator writes some of our labels too, and one `kubectl edit` would otherwise fail every later preview.
+_FORCE: Values = {"metadata": {"annotations": {"pulumi.com/patchForce": "true"}}}
 _PROVIDER_VERSION = version("pulumi-kubernetes")
 
 
@@ -66,7 +67,7 @@ class Component(pulumi.ComponentResource):
         self, part: str, planned: KubeObject, after: Sequence[pulumi.Resource | None] = (), **options: Any
     ) -> pulumi.CustomResource:
         """By type token: the typed classes add half a second of imports and check nothing more."""
-        body = plain(merge(planned.body, FORCE_PATCH) if planned.patch else planned.body)
+        body = plain(merge(planned.body, _FORCE))
         child = pulumi.CustomResource(
             type_token(body, patch=planned.patch),
             f"{self._prefix}-{part}",

@@ -2,6 +2,7 @@
 
 from gpu_platform.ack import monitoring_rules as arms_rules
 from gpu_platform.ack import rules as ack_rules
+from gpu_platform.chart_index import rules as values_rules
 from gpu_platform.core.rules import Rule, RuleInfo, Severity
 from gpu_platform.dashboard import rules as dashboard_rules
 from gpu_platform.device_plugin import rules as device_plugin_rules
@@ -12,12 +13,14 @@ from gpu_platform.hosts import rules as hosts_rules
 from gpu_platform.review import node_rules, owner_rules, runtime_rules, volcano_rules
 from gpu_platform.review.drift import DRIFT_RULES
 from gpu_platform.review.input_rules import INPUT_RULES
+from gpu_platform.review.pulumi_rules import PULUMI_RULES
 from gpu_platform.sharing import config_rules, mig_rules, wiring_rules
 from gpu_platform.storage import rules as storage_rules
 from gpu_platform.vgpu import rules as vgpu_rules
 from gpu_platform.volcano import rules as scheduler_rules
 
 RULES: tuple[Rule, ...] = (
+    *values_rules.RULES,
     *node_rules.RULES,
     *operator_rules.RULES,
     *driver_rules.RULES,
@@ -51,8 +54,8 @@ NODE_NOT_FOUND = RuleInfo(
     "Labelling a node that does not exist would create an empty Node object. This rule cannot be waived.",
     "Correct the name, or join the node to the cluster first.",
 )
-# These need a cluster: the first two open every preview and update, and the rest are those of `verify`.
-LIVE_RULES = (CLUSTER_VERSION, NODE_NOT_FOUND, *DRIFT_RULES)
+# These cannot be judged offline. The first two open every preview; the others are the policy pack's and `verify`'s.
+LIVE_RULES = (CLUSTER_VERSION, NODE_NOT_FOUND, *PULUMI_RULES, *DRIFT_RULES)
 
 UNUSED_WAIVER = RuleInfo(
     "waiver-unused",
