@@ -50,7 +50,7 @@ class Deployment:
         self.box, self.project, self.stack, self.stack_file = box, project, stack, stack_file
 
     def pulumi(self, *arguments, check=True):
-        return self.box.run("pulumi", *arguments, "--non-interactive", "--color", "never", check=check)
+        return self.box.run("pulumi", *arguments, "--non-interactive", "--color", "never", check=check, timeout=150)
 
     def up(self, *arguments, check=True):
         return self.pulumi("up", "--yes", "--skip-preview", *arguments, check=check)
