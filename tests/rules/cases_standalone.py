@@ -107,6 +107,12 @@ CASES = [
     Case("amd-sharing-unsupported", bad=AMD % "time-slicing, replicas: 2", good=AMD % "whole", says="amd.com/gpu"),
     Case("amd-sharing-unsupported", bad=AMD % "dra", good=AMD % "whole", says="dra"),
     Case(
+        "amd-labeller-pull-secret",
+        bad=AMD % "whole" + "\nmirror: {registry: cr.example.com, pullSecrets: [key]}",
+        good=AMD % "whole" + "\nmirror: {registry: cr.example.com}",
+        says="labeller.enabled: false",
+    ),
+    Case(
         "eviction-partial",
         bad={"nodes.yaml": evicting({key: limit for key, limit in ALL_FIVE.items() if "fs" in key})},
         good={"nodes.yaml": evicting(ALL_FIVE)},

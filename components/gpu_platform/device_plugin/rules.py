@@ -8,7 +8,7 @@ from gpu_platform.core.nodes import SHARING_LABEL
 from gpu_platform.core.rules import Problem, Severity, rule
 from gpu_platform.core.settings import Setting
 from gpu_platform.core.tree import as_list, as_map
-from gpu_platform.core.versions import older
+from gpu_platform.core.versions import AMD_PLUGIN, older
 from gpu_platform.device_plugin.effect import AMD_RESOURCE, nvidia_releases
 
 
@@ -66,4 +66,17 @@ def amd_cards_stay_whole(plan: Forecast) -> Iterator[Problem]:
             yield Problem(node.source_of(SHARING_LABEL), message, fix, node=node)
 
 
-RULES = (plugin_chart_renders, amd_cards_stay_whole)
+@rule("amd-labeller-pull-secret", Severity.WARNING)
+def amd_labeller_can_pull(plan: Forecast) -> Iterator[Problem]:
+    """AMD's chart gives `imagePullSecrets` to the plugin and not to the node labeller.
+
+    Fix: Let the nodes pull the labeller's image without a Secret, or turn the labeller off.
+    """
+    for values in (release.settings() for release in plan.releases_of(AMD_PLUGIN)):
+        if values["labeller.enabled"] and values["imagePullSecrets"] and values["lbl.image.repository"]:
+            message = "chart amd-gpu passes no pull Secret to the node labeller, which may then not get its image"
+            fix = "give the nodes' runtime the registry's login, or set labeller.enabled: false in the amd-gpu values"
+            yield Problem(values["imagePullSecrets"].at, message, fix)
+
+
+RULES = (plugin_chart_renders, amd_cards_stay_whole, amd_labeller_can_pull)
