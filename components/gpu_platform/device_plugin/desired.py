@@ -21,7 +21,8 @@ from gpu_platform.device_plugin.defaults import (
     gfd_is_a_subchart,
 )
 
-AMD_NODES = {"gpu-platform/vendor": "amd"}
+# AMD's chart merges our selector into its own, which needs a label that NFD would not give an Instinct card.
+AMD_NODES = {"gpu-platform/vendor": "amd", AMD_NFD_LABEL: "true"}
 _SHARED_MODES = ("mig", "mps", "time-slicing")
 # A cloud's plugin keeps the whole cards, and cannot share them in these ways.
 _MODES_BY_OWNER = {"standalone": (*_SHARED_MODES, "whole"), "cloud": _SHARED_MODES}
@@ -120,8 +121,7 @@ def _amd(site: Site) -> Plugin | None:
     values = {
         "labeller": {"enabled": True},
         "node_selector_enabled": True,
-        # The chart's own selector needs NFD, and names a PCI class that Instinct cards do not have.
-        "node_selector": {AMD_NFD_LABEL: None, **AMD_NODES},
+        "node_selector": AMD_NODES,
         "tolerations": [CRITICAL_ADDONS, *site.tolerations(pools.values())],
         **({"dp": image, "lbl": image} if image else {}),
         **_secrets(site),
