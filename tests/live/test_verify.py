@@ -159,3 +159,15 @@ def test_a_vgpu_test_pod_asks_volcano_for_a_small_share():
         "volcano.sh/vgpu-memory": "52",
     }
     assert (spec["schedulerName"], spec["tolerations"][0]["key"]) == ("volcano", "team")
+
+
+def test_a_protected_release_that_outlived_a_destroy_is_listed_and_its_crds_are_not():
+    with_volcano = stack("volcano: {enabled: true}")
+    volcano = next(release for release in with_volcano.blueprint.releases if release.protected)
+    names = ("queues.scheduling.volcano.sh", "clusterpolicies.nvidia.com", "prometheuses.monitoring.coreos.com")
+    definitions = [{"kind": "CustomResourceDefinition", "metadata": {"name": name}} for name in names]
+    seen = observation([ready_node(product=None), *definitions], [installed(volcano)])
+    assert [found.message for found in findings_of(Comparison(with_volcano, "prod", seen))][1:] == [
+        "the release volcano-system/volcano is still installed",
+        "Helm leaves the CRDs clusterpolicies.nvidia.com",
+    ]

@@ -70,7 +70,6 @@ def _progress(line: str) -> None:
 
 def _settled(stack: Stack, stack_name: str, cluster: LiveCluster, patience: int) -> tuple[Comparison, list[Finding]]:
     deadline, pause, reported = time.monotonic() + patience, 0.5, ""
-    cluster.version()  # A cluster that never answered is not waited for.
     while True:
         try:
             both = Comparison(stack, stack_name, observe(cluster, stack.blueprint, pods=True))
@@ -81,8 +80,8 @@ def _settled(stack: Stack, stack_name: str, cluster: LiveCluster, patience: int)
             if not errors or time.monotonic() >= deadline:
                 return both, findings
         except ClusterError as error:
-            # Installing the toolkit restarts the API server of k3s and RKE2.
-            if time.monotonic() >= deadline:
+            # Installing the toolkit restarts the API server of k3s and RKE2. One that was never read is not waited for.
+            if not reported or time.monotonic() >= deadline:
                 raise
             errors = [str(error)]
         summary = f"waiting: {errors[0]}" + (f" (and {len(errors) - 1} more)" if len(errors) > 1 else "")

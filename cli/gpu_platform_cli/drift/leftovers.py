@@ -7,22 +7,38 @@ from gpu_platform.core.blueprint import KubeObject, group_by
 from gpu_platform.core.nodes import Node
 from gpu_platform.core.rules import Finding
 from gpu_platform.core.tree import dig
-from gpu_platform.core.versions import PROMETHEUS_STACK
+from gpu_platform.core.versions import (
+    AMD_PLUGIN,
+    DEVICE_PLUGIN,
+    DRA_DRIVER,
+    GPU_OPERATOR,
+    OLD_DRA_DRIVER,
+    PROMETHEUS_STACK,
+    VOLCANO,
+)
 from gpu_platform.review import drift
 from gpu_platform_cli.drift.causes import Cause
 from gpu_platform_cli.drift.comparison import Comparison
 
-_CRD_GROUPS = ("nvidia.com", "nfd.k8s-sigs.io", "volcano.sh", "monitoring.coreos.com")
+_CRD_GROUPS = {
+    "nvidia.com": (GPU_OPERATOR, DRA_DRIVER, OLD_DRA_DRIVER),
+    "nfd.k8s-sigs.io": (GPU_OPERATOR, DEVICE_PLUGIN, AMD_PLUGIN),
+    "volcano.sh": (VOLCANO,),
+    "monitoring.coreos.com": (PROMETHEUS_STACK,),
+}
 _LABEL_PREFIXES = ("nvidia.com/", "gpu-platform/", "feature.node.kubernetes.io/", "amd.com/")
 _BUILT_IN_NAMESPACES = ("default", "kube-system")
 _MOST_NAMES = 12
 
 
 def is_absent(both: Comparison) -> bool:
-    labelled = any(live.pool for live, planned in both.members if not planned.autoscaled)
-    owned = (one for one in both.stack.blueprint.objects if not one.patch and not one.retained)
-    promised = both.stack.blueprint.releases or any(not node.autoscaled for node in both.stack.blueprint.nodes)
-    return bool(promised) and not (both.installed or labelled or any(map(both.seen.counterpart, owned)))
+    """A protected release may have outlived the destroy, so it counts only where nothing else can tell."""
+    planned, charts = both.stack.blueprint, {install.chart for install in both.seen.known_installs}
+    labelled = {live.name for live, _ in both.members if live.pool}
+    signs = [node.name in labelled for node in planned.nodes if not node.autoscaled]
+    signs += [release.chart in charts for release in planned.releases if not release.protected]
+    signs = signs or [release.chart in charts for release in planned.releases]
+    return bool(signs) and not any(signs)
 
 
 def kept_mode(node: Node) -> Cause | None:
@@ -37,9 +53,9 @@ def kept_mode(node: Node) -> Cause | None:
 
 def leftovers(both: Comparison) -> Iterator[Finding]:
     at = both.stack.site.at("cluster", "context")
-    message = "the cluster has none of the stack's releases or node labels: it was destroyed, or never applied"
+    message = "the stack is not in the cluster: it was destroyed, or never applied"
     yield drift.NOT_DEPLOYED.finding(at, message, f"pulumi up -s {both.stack_name}")
-    for cause in (*_objects(both), *_definitions(both)):
+    for cause in (*_releases(both), *_objects(both), *_definitions(both)):
         yield drift.LEFT_BEHIND.finding(at, cause.why, cause.next_step)
     for live in both.seen.nodes.values():
         if kept := kept_mode(live):
@@ -54,12 +70,19 @@ def leftovers(both: Comparison) -> Iterator[Finding]:
             yield drift.LEFT_BEHIND.finding(at, message, "on the node: nvidia-smi -mig 0", node=live.name)
 
 
+def _releases(both: Comparison) -> Iterator[Cause]:
+    for _, install in both.installed:
+        fix = f"if the stack never had it: gpu-platform adopt -s {both.stack_name}. To remove it, lift its protection"
+        yield Cause(f"the release {install.title} is still installed", fix)
+
+
 def _objects(both: Comparison) -> Iterator[Cause]:
     planned = both.stack.blueprint
+    in_use = {install.namespace for _, install in both.installed}
     kept = [
         live
         for one in planned.objects
-        if (one.retained or one.kind == "Namespace") and one.name not in _BUILT_IN_NAMESPACES
+        if (one.retained or one.kind == "Namespace") and one.name not in (*_BUILT_IN_NAMESPACES, *in_use)
         if (live := both.seen.counterpart(one))
     ]
     homes = {release.namespace for release in planned.releases}
@@ -76,9 +99,10 @@ def _definitions(both: Comparison) -> Iterator[Cause]:
     def family(definition: KubeObject) -> str | None:
         return next((group for group in _CRD_GROUPS if definition.name.endswith(f".{group}")), None)
 
-    installs_prometheus = both.stack.blueprint.releases_of(PROMETHEUS_STACK)
+    gone = {release.chart for release in both.stack.blueprint.releases}
+    gone -= {install.chart for install in both.seen.known_installs}
     for group, alike in group_by(both.seen.of("CustomResourceDefinition"), family).items():
-        if group and (group != "monitoring.coreos.com" or installs_prometheus):
+        if group and gone.intersection(chart.name for chart in _CRD_GROUPS[group]):
             names = [one.name for one in alike if not dig(one.body, "metadata", "deletionTimestamp")]
             fix = f"this also deletes every object of these kinds: kubectl delete crd {' '.join(names)}"
             yield from [Cause(f"Helm leaves the CRDs {_some(names)}", fix)] if names else []

@@ -38,9 +38,11 @@ def platform_pods(both: Comparison) -> Iterator[Finding]:
 
 def waiting_pods(both: Comparison) -> Iterator[Finding]:
     """One finding for the pods of a namespace that wait for the same reason."""
-    judged = [(pod, verdict) for pod in both.seen.of("Pod") if _is_stuck(pod) and (verdict := _why_waiting(both, pod))]
-    for alike in group_by(judged, lambda pair: (pair[0].namespace, pair[1][0].why)).values():
-        pod, (cause, severity) = alike[0]
+    for alike in group_by(filter(_is_stuck, both.seen.of("Pod")), _situation).values():
+        pod = alike[0]
+        if (verdict := _why_waiting(both, pod)) is None:
+            continue
+        cause, severity = verdict
         kind = drift.CLAIM_PENDING if dig(pod.body, "spec", "resourceClaims") else drift.GPU_POD_PENDING
         others = f" (and {len(alike) - 1} more)" if len(alike) > 1 else ""
         message = f"the pod {pod.namespace}/{pod.name}{others} is Pending: {cause.why}"
@@ -54,6 +56,12 @@ def waiting_pods(both: Comparison) -> Iterator[Finding]:
         if idle and (fault := next(_claim_faults(both, claim.body), None)):
             message = f"the claim {claim.namespace}/{claim.name} can never be allocated: {fault.why}"
             yield drift.CLAIM_PENDING.finding(claim.source, message, fault.next_step, object=claim.title)
+
+
+def _situation(pod: KubeObject) -> object:
+    spec = pod.body["spec"]
+    wants = _gpu_limits(pod), spec.get("resourceClaims"), spec.get("nodeName")
+    return pod.namespace, repr(wants), Placement.of(spec), state_of(pod)
 
 
 def _is_stuck(pod: KubeObject) -> bool:

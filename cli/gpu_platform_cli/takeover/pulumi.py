@@ -26,7 +26,8 @@ class Pulumi:
     def run(self, *arguments: str, feed: str = "") -> str:
         ended = self.attempt(*arguments, feed=feed)
         if ended.returncode:
-            raise Refusal(f"`pulumi {arguments[0]}` failed:\n{_errors(ended)}")
+            fix = f"\nCreate it: pulumi stack init {self.stack}" if "no stack named" in ended.stderr else ""
+            raise Refusal(f"`pulumi {arguments[0]}` failed:\n{_errors(ended)}{fix}")
         return ended.stdout
 
     def json(self, *arguments: str) -> Any:

@@ -101,7 +101,7 @@ SMOKE_TEST_FAILED = RuleInfo(
 NOT_DEPLOYED = RuleInfo(
     "stack-not-deployed",
     Severity.ERROR,
-    "The cluster has none of the stack's releases or node labels: it was destroyed, or never applied.",
+    "The cluster has none of the stack's node labels or unprotected releases: it was destroyed, or never applied.",
     "Run `pulumi up`.",
 )
 LEFT_BEHIND = RuleInfo(
