@@ -11,6 +11,7 @@ from gpu_platform_cli.rendering.plain import plain_files
 from tools.command_reference import command_reference
 from tools.picture import check_picture
 from tools.review_example import example_comment
+from tools.rule_reference import rule_reference
 from tools.spec_reference import spec_reference
 
 ROOT = Path(__file__).parent.parent
@@ -21,6 +22,7 @@ def generated_files() -> dict[Path, str]:
     return {
         Path("stacks/stack.schema.json"): json.dumps(stack_schema(), indent=2) + "\n",
         Path("docs/spec.md"): spec_reference(),
+        Path("docs/rules.md"): rule_reference(),
         Path("docs/commands.md"): command_reference(),
         Path("docs/check.svg"): check_picture(ROOT),
         Path("README.md"): _with_review_example((ROOT / "README.md").read_text(encoding="utf-8")),

@@ -54,7 +54,7 @@ class Component(pulumi.ComponentResource):
             # A null removes a chart default, and only reaches Helm inside a values file.
             values=None if has_nulls else release.values,
             value_yaml_files=[pulumi.StringAsset(dump(release.values))] if has_nulls else None,
-            allow_null_values=True if has_nulls else None,
+            allow_null_values=True,  # Providers before 4.30 otherwise drop empty lists too.
             max_history=10,
             timeout=HELM_TIMEOUT_SECONDS,
             # These charts own cluster-wide objects with fixed names, so two copies cannot overlap.

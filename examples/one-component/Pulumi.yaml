@@ -1,0 +1,3 @@
+name: batch
+description: One component of gpu-platform, alone in another Pulumi program
+runtime: python
