@@ -32,7 +32,8 @@ def _known_frontend(pod: PodTemplate) -> tuple[Container, int] | None:
 @rule("service-target-port", Severity.ERROR)
 def services_target_declared_ports(plan: Forecast) -> Iterator[Problem]:
     """A Service whose targetPort is a name that no container declares has no endpoints. A number that the containers
-    do not declare works only if a program happens to listen there, so that is a warning.
+    do not declare works only if a program happens to listen there, so that is a warning, as is a dead port beside one
+    that works.
 
     Fix: Name the container's port, and use that name as the targetPort.
     """
@@ -45,7 +46,8 @@ def services_target_declared_ports(plan: Forecast) -> Iterator[Problem]:
             if number is None and target.text not in names:
                 message = f"{service.title} has the targetPort {target.text!r}, a name that {owner} does not declare"
                 fix = suggest(target.text, names) if names else "give the container's port that name"
-                yield Problem(target.at, message, fix, object=service)
+                partly = any(other.text in names or as_int(other.value) in numbers for other in _targets(route))
+                yield Problem(target.at, message, fix, object=service, severity=Severity.WARNING if partly else None)
             elif number and numbers and number not in numbers and not any(map(_known_frontend, route.pods)):
                 listed = ", ".join(map(str, numbers))
                 message = f"{service.title} has the targetPort {number}, and {owner} declares only {listed}"

@@ -80,22 +80,22 @@ def positive(setting: Setting | None) -> int | None:
     return number if number and number > 0 else None
 
 
-def _node_overrides(plan: Blueprint, node: Node) -> Setting | None:
-    """The node's entry in the plugin's second ConfigMap, which wins over everything."""
+@once_per_plan
+def _node_overrides(plan: Blueprint) -> dict[str, Setting]:
+    """By node name, the entries of the plugin's second ConfigMap, which win over everything."""
     for container in _plugin_containers(plan):
         mounted = container.mounted_config_map("/config/config.json")
         found = mounted and plan.find("ConfigMap", mounted[0].text, container.owner.namespace)
         document = found.get("data", mounted[1]).parsed() if mounted and found else None
         if isinstance(document, Setting):
-            entries = document.get("nodeconfig").elements()
-            return next((entry for entry in entries if entry.get("name").text == node.name), None)
-    return None
+            return {entry.get("name").text: entry for entry in document.get("nodeconfig").elements()}
+    return {}
 
 
 def offers(plan: Forecast, node: Node, plugin: Daemon) -> list[Offer] | None:
     if node.card and node.card.unified_memory:
         return []
-    settings, own = vgpu_settings(plan, plugin), _node_overrides(plan, node)
+    settings, own = vgpu_settings(plan, plugin), _node_overrides(plan).get(node.name)
     factor = positive(settings.factor)
     split = positive(own and own.get("devicesplitcount")) or positive(settings.split)
     if not (node.gpus and node.card and node.card.memory_mib and factor and split):
