@@ -1,6 +1,8 @@
 import pytest
 
+from gpu_platform.core.catalogue import CARDS
 from gpu_platform_sandbox import SandboxError
+from gpu_platform_sandbox.hardware.cards import find_card
 from gpu_platform_sandbox.hardware.stack_file import read_site, stack_path
 
 STACK = """config:
@@ -74,6 +76,10 @@ def test_cards_start_partitioned_only_without_the_operator(site):
     pool = "{gpu: A30, nodes: [a], sharing: {mode: mig, profiles: {2g.12gb: 2}}}"
     assert site(pool).machines[0].partitions == ()
     assert site(pool, more="operator: {enabled: false}").machines[0].partitions == ("2g.12gb", "2g.12gb")
+
+
+def test_every_card_that_the_library_accepts_can_be_simulated():
+    assert [name for card in CARDS.values() for name in (card.name, card.product) if not find_card(name)] == []
 
 
 def test_an_unknown_stack_lists_the_known_ones(tmp_path):

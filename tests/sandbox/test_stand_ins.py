@@ -3,6 +3,7 @@ import subprocess
 import pytest
 import yaml
 
+from gpu_platform.core.versions import CHARTS
 from gpu_platform_sandbox import stand_ins
 from gpu_platform_sandbox.simulation.roles import roles_of
 from gpu_platform_sandbox.toolchain import program
@@ -28,6 +29,11 @@ def test_a_stand_in_renders_only_in_a_sandbox(template, chart):
     assert "this cluster is not a sandbox" in template(chart, *NEEDED).stderr
     objects = yaml.safe_load_all(template(chart, *NEEDED, *IN_SANDBOX).stdout)
     assert any(roles_of(obj["spec"]["template"]) for obj in objects if obj["kind"] in ("Deployment", "DaemonSet"))
+
+
+@pytest.mark.parametrize("chart", CHARTS.values(), ids=list(CHARTS))
+def test_every_pinned_version_has_a_stand_in(chart):
+    assert {pin.version for pin in chart.pins} <= set(stand_ins.CHARTS[chart.name].versions)
 
 
 def test_a_real_cluster_would_stop_before_the_first_crd(template):
