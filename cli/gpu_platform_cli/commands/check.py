@@ -14,7 +14,7 @@ from gpu_platform_cli.options import stack_option
 from gpu_platform_cli.readers.files import read_inputs
 from gpu_platform_cli.readers.values import ChartChoice
 
-_FORMATS = {"text": text.as_text, "json": machine.as_json}
+_FORMATS = {"text": text.as_text, "json": machine.as_json, "sarif": machine.as_sarif, "github": machine.as_annotations}
 
 
 def _chart_choice(ctx: click.Context, parameter: click.Parameter, typed: str | None) -> ChartChoice | None:
