@@ -6,7 +6,7 @@ import pytest
 from gpu_platform.core import text_files
 from gpu_platform_cli.readers.files import read_paths
 from tests.files.samples import NODES, SLICED, SLICED_CAPACITY, check, deployment, text_of, thing
-from tests.support import ROOT, SHIPPED_STACKS, blueprint, cli, node, stack_text
+from tests.support import ROOT, SHIPPED_STACKS, blueprint, cli, node, stack_text, totals_and_rules
 
 FAULTY = "toolkit:\n  env:\n    - name: A\n      value: true\n"
 
@@ -207,18 +207,11 @@ def test_a_mistake_in_a_cluster_file_has_its_line(folder, text, says):
     assert (found["line"], says in found["message"] + found["fix"]) == (2, True)
 
 
-def _summary(report):
-    totals = {}
-    for resource, amount in (pair for group in report["capacity"].values() for pair in group.items()):
-        totals[resource] = totals.get(resource, 0) + amount
-    return totals, set(report["rules"]), report["status"]
-
-
 @pytest.mark.parametrize("form", ["plain", "argocd", "flux", "helmfile"])
 @pytest.mark.parametrize("name", SHIPPED_STACKS)
 def test_a_rendered_stack_checks_like_the_stack(name, form, tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
     assert cli("render", "-s", name, "--out", tmp_path, "--as", form).exit_code == 0
-    expected = _summary(check("-s", name))
+    expected = totals_and_rules("-s", name)
     assert expected[0]
-    assert _summary(check(tmp_path)) == expected
+    assert totals_and_rules(tmp_path) == expected

@@ -16,7 +16,11 @@ _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "b
 
 def printable(text: str) -> str:
     """Messages quote the user's files, which must not be able to steer the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
+
+
+def _printable_in_colour(line: str) -> str:
+    return re.sub(r"(\x1b\[[0-9]{1,2}m)|[^ -~]", lambda match: match[1] or printable(match[0]), line)
 
 
 def finding_lines(findings: Sequence[Finding]) -> Iterator[str]:
@@ -39,9 +43,9 @@ def summary_line(findings: Sequence[Finding], waived: int = 0) -> str:
 
 def verdict_lines(verdict: Verdict, *, by_pool: bool) -> Iterator[str]:
     if picture := list(draw_capacity(verdict.forecast, by_pool=by_pool)):
-        yield from ["Capacity", *picture, ""]
+        yield from ["Capacity", *map(_printable_in_colour, picture), ""]
     if owners := verdict.forecast.cluster.owners:
-        yield from ["Owners", "  " + ", ".join(f"{layer}: {owner}" for layer, owner in owners.items()), ""]
+        yield from ["Owners", printable("  " + ", ".join(f"{layer}: {owner}" for layer, owner in owners.items())), ""]
     yield from finding_lines(verdict.findings)
     yield summary_line(verdict.findings, len(verdict.waived))
 

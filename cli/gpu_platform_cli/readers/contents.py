@@ -11,7 +11,7 @@ from gpu_platform.core.source import InputError, Mistake, Source, unusable
 from gpu_platform.core.tree import YamlMap, as_map, dig
 from gpu_platform.core.yaml_io import parse_documents
 from gpu_platform.review.input_rules import DUPLICATE_KEY, NOT_CHECKED
-from gpu_platform_cli.readers.manifests import objects_in
+from gpu_platform_cli.readers.manifests import objects_in, refuse_templates
 from gpu_platform_cli.readers.paths import InputFile
 from gpu_platform_cli.readers.values import ChartChoice, chart_of_file, layered, misspelt_chart, values_in
 
@@ -49,30 +49,35 @@ class Contents:
 
     def add(self, file: InputFile) -> None:
         base = PurePath(file.name).name
+        chart = chart_of_file(file.name)
+        # Most JSON in a repository is something else, and some of it is not even JSON.
+        stray_json = not (file.named or chart) and base.lower().endswith(".json")
+        if file.unreadable and not (stray_json and file.unreadable.mistakes[0].at.line):
+            raise file.unreadable
+        if stray_json and '"kind"' not in file.text:
+            return
         if re.fullmatch(_STACK_FILE, base):
             if file.named or (self.other_stacks and "gpu-platform:" in file.text):
                 self.stacks.append(file)
             return
-        chart = chart_of_file(file.name)
-        if not (file.named or chart) and base.lower().endswith(".json") and '"kind"' not in file.text:
-            return
         duplicates: list[Mistake] = []
         try:
             documents = parse_documents(file.text, file.name, duplicates=duplicates)
+            objects = list(objects_in(documents))
+            if "{{" in file.text:
+                refuse_templates(objects)
         except InputError as error:
             if file.named or not _is_chart_template(file.name):
                 raise
             self.findings.append(NOT_CHECKED.finding(*error.mistakes[0]))
             return
-        if self._add_documents(file, documents, chart):
+        self.objects += objects
+        if objects or self._add_documents(file, documents, chart):
             self.findings += [DUPLICATE_KEY.finding(*mistake) for mistake in duplicates]
 
     def _add_documents(self, file: InputFile, documents: list[Any], chart: ChartChoice | None) -> bool:
         """False when the file is none of ours, or has a reader of its own."""
         first, base = dig(documents, 0), PurePath(file.name).name
-        if objects := list(objects_in(documents)):
-            self.objects += objects
-            return True
         self.unsorted[file.name] = file.text
         if "gpu-platform:spec" in as_map(dig(first, "config")):
             self.stacks += [file] if file.named or self.other_stacks else []

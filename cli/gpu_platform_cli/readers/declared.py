@@ -45,6 +45,7 @@ class Declared(NamedTuple):
     layers: Sequence[ValuesLayer]  # Later ones win.
     name: str | None = None
     namespace: str | None = None
+    protected: bool | None = None
 
     @property
     def partial(self) -> bool:
@@ -60,6 +61,7 @@ class Declared(NamedTuple):
             name=self.name or None,
             namespace=self.namespace or None,
             version_source=self.version.at if self.version else None,
+            protected=self.protected,
         )
         for layer in self.layers:
             if isinstance(layer, Assignment):

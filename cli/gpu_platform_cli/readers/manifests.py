@@ -1,13 +1,19 @@
 """Kubernetes objects out of parsed documents."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from gpu_platform.core.blueprint import Blueprint, KubeObject
 from gpu_platform.core.node_objects import node_from_object
 from gpu_platform.core.source import Source
-from gpu_platform.core.tree import YamlMap, as_list, as_map, dig
+from gpu_platform.core.tree import YamlMap, as_list, as_map, as_text, dig
+from gpu_platform.core.yaml_io import unrendered_template
 from gpu_platform_cli.readers.node_facts import infer_cluster
+from gpu_platform_cli.readers.values import paths_in
+
+# Some charts render their values, so a template is in order there.
+_HOLDERS_OF_VALUES = ("ConfigMap", "Application", "ApplicationSet", "HelmRelease", "HelmChart", "HelmChartConfig")
 
 
 def objects_in(documents: Iterable[Any], of_list: YamlMap | None = None) -> Iterator[KubeObject]:
@@ -27,6 +33,14 @@ def objects_in(documents: Iterable[Any], of_list: YamlMap | None = None) -> Iter
             yield from objects_in(as_list(body["items"]), body)
         else:
             yield KubeObject(_without_secrets(body) if kind == "Secret" else body, Source(body.file, body.line))
+
+
+def refuse_templates(objects: Iterable[KubeObject]) -> None:
+    """A template whose actions are all inside strings is valid YAML, but is not what the cluster will get."""
+    for found in (found for found in objects if found.kind not in _HOLDERS_OF_VALUES):
+        for path in (path for path in paths_in(found.body) if "annotations" not in path):
+            if re.search(r"\{\{-? *\$?\.(Values|Release|Chart)\.", as_text(dig(found.body, *path))):
+                raise unrendered_template(found.locate(path))
 
 
 def blueprint_of(objects: Sequence[KubeObject]) -> Blueprint:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from gpu_platform.core.source import Source, unusable
+from gpu_platform.core.source import InputError, Source, unusable
 from gpu_platform.core.text_files import read_stream, read_text
 
 STDIN = "<stdin>"
@@ -18,6 +18,7 @@ class InputFile(NamedTuple):
     name: str
     text: str
     named: bool = True  # False when it was only found in a folder, where files that are not ours are passed over.
+    unreadable: InputError | None = None
 
 
 def input_files(paths: Iterable[str | Path]) -> Iterator[InputFile]:
@@ -30,10 +31,11 @@ def input_files(paths: Iterable[str | Path]) -> Iterator[InputFile]:
             if named or real not in found:
                 found[real] = (file, named)
     for file, named in found.values():
-        if str(file) == "-":
-            yield InputFile(STDIN, read_stream(sys.stdin.buffer, STDIN))
-        else:
-            yield InputFile(str(file), read_text(file), named)
+        name = STDIN if str(file) == "-" else str(file)
+        try:
+            yield InputFile(name, read_stream(sys.stdin.buffer, name) if name is STDIN else read_text(file), named)
+        except InputError as error:
+            yield InputFile(name, "", named, error)
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

@@ -17,7 +17,7 @@ from gpu_platform.core.tree import Values, as_list, as_map, as_text, dig
 from gpu_platform.core.versions import GPU_OPERATOR, VOLCANO
 from gpu_platform.core.yaml_io import parse_documents
 from gpu_platform.desired import Stack
-from gpu_platform.review.pulumi_rules import AUTO_NAMED, VOLCANO_UNPROTECTED, VOLCANO_WITHOUT_HOOKS
+from gpu_platform.review.pulumi_rules import AUTO_NAMED, VOLCANO_WITHOUT_HOOKS
 from gpu_platform.stack_file import stack_from_config
 from gpu_platform_cli.readers.assembly import assemble, with_stated_facts
 from gpu_platform_cli.readers.contents import Contents, sort_files
@@ -142,6 +142,7 @@ def _declared(resource: Resource, project: Path) -> Declared | None:
         without_placeholders(layers, _is_unknown, unread),
         as_text(inputs.get("name")) or resource.urn.rpartition("::")[2],
         as_text(inputs.get("namespace")),
+        resource.protected,
     )
 
 
@@ -160,10 +161,6 @@ def _how_it_is_installed(resource: Resource, release: Declared) -> Iterator[Find
     if auto_named and release.chart in (GPU_OPERATOR.name, VOLCANO.name):
         message = f"the {release.chart} release {logical} gets a random name, so it cannot be replaced safely"
         yield AUTO_NAMED.finding(resource.at, message, f'pass name="{release.chart}" before the first update')
-    # In our own component, only `volcano.protect: false` takes the protection away.
-    if release.chart == VOLCANO.name and not resource.protected and "gpu-platform:index:" not in resource.urn:
-        message = f"the Volcano release {logical} is not protected, and removing it deletes every Job and Queue"
-        yield VOLCANO_UNPROTECTED.finding(resource.at, message, "pass pulumi.ResourceOptions(protect=True)")
 
 
 def _dropped_hooks(resources: Sequence[Resource], objects: Sequence[KubeObject]) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """YAML in and out. Reading keeps line numbers and has limits, which PyYAML's own constructors do not."""
 
+import json
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import yaml
 from yaml import AliasEvent, DocumentStartEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
 
-from gpu_platform.core.source import Mistake, Source, unusable
+from gpu_platform.core.source import InputError, Mistake, Source, unusable
 from gpu_platform.core.tree import YamlBlock, YamlFloat, YamlList, YamlMap, plain
 
 MAX_DEPTH = 100
@@ -28,6 +29,7 @@ _NUMBER = re.compile(
     r"[-+]?(?:(?P<octal>0[0-7]{1,20})|(?P<whole>0|[1-9][0-9_]{0,19}|0x[0-9a-fA-F]{1,16}|0o[0-7]{1,20})"
     r"|(?:[0-9]{1,40}\.[0-9]{0,40}|\.[0-9]{1,40}|[0-9]{1,40})(?:[eE][-+]?[0-9]{1,2})?)"
 )
+_JSON = re.compile(r'[\s\[]*\{\s*"')
 _TEMPLATE = re.compile(r"^[^#\n]*?\{\{", re.MULTILINE)
 
 
@@ -40,9 +42,9 @@ def parse_documents(
     duplicates: list[Mistake] | None = None,
 ) -> list[Any]:
     """Every non-empty document. A repeated key keeps its last value, and is added to `duplicates` if given."""
-    reader = _Reader(text, file, words, lines_before + 1, duplicates)
+    text = _json_as_yaml(text) if _JSON.match(text) else text
     try:
-        return reader.documents()
+        return _Reader(text, file, words, lines_before + 1, duplicates).documents()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         raise _syntax_error(text, file, lines_before, mark.line if mark else 0, error.problem or "") from None
@@ -53,13 +55,27 @@ def parse_documents(
         raise unusable(Source(file), "holds an invalid Unicode character", "remove it") from None
 
 
+def _json_as_yaml(text: str) -> str:
+    """JSON is YAML but for two things: escaped surrogate pairs, and the stream of values that `jq` prints."""
+    text = re.sub(r"\\\\|(?i:\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", _joined_pair, text) if "\\u" in text else text
+    return re.sub(r"\}([ \t]*\n\s*)\{", r"}\1--- {", text)
+
+
+def _joined_pair(match: re.Match[str]) -> str:
+    return match[0] if len(match[0]) == 2 else json.loads(f'"{match[0]}"')
+
+
+def unrendered_template(at: Source) -> InputError:
+    return unusable(at, "is an unrendered template", "render it first: helm template CHART | gpu-platform check -")
+
+
 def _syntax_error(text: str, file: str, lines_before: int, index: int, problem: str) -> Exception:
     lines = text.split("\n")
     index = min(index, len(text.rstrip("\n").split("\n")) - 1)
     at = Source(file, lines_before + index + 1)
     if template := _TEMPLATE.search("\n".join(lines[: index + 1])):
         at = Source(file, lines_before + text.count("\n", 0, template.start()) + 1)
-        return unusable(at, "is an unrendered template", "render it first: helm template CHART | gpu-platform check -")
+        return unrendered_template(at)
     indent = lines[index][: len(lines[index]) - len(lines[index].lstrip())]
     if indent.strip(" "):
         culprit = "a tab" if "\t" in indent else "a non-breaking space"

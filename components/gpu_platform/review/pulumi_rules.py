@@ -9,12 +9,6 @@ AUTO_NAMED = RuleInfo(
     "Operator's cluster-wide objects have fixed names, so that fails; Volcano's objects take the release's name.",
     "Give the Release a `name`, and set delete_before_replace.",
 )
-VOLCANO_UNPROTECTED = RuleInfo(
-    "volcano-unprotected",
-    Severity.WARNING,
-    "Volcano's chart owns its CRDs, so removing or replacing the release deletes every Volcano Job and Queue.",
-    "Set the resource option `protect`.",
-)
 VOLCANO_WITHOUT_HOOKS = RuleInfo(
     "volcano-hooks-dropped",
     Severity.ERROR,
@@ -22,4 +16,4 @@ VOLCANO_WITHOUT_HOOKS = RuleInfo(
     "starts, and every Queue and Job is refused.",
     "Install Volcano with helm.v3.Release.",
 )
-PULUMI_RULES = (AUTO_NAMED, VOLCANO_UNPROTECTED, VOLCANO_WITHOUT_HOOKS)
+PULUMI_RULES = (AUTO_NAMED, VOLCANO_WITHOUT_HOOKS)
