@@ -74,6 +74,6 @@ def test_hand_added_releases_and_a_transform_stop_the_preview(deployed):
         ("second-operator", "release-auto-named"),
         ("late-exporter", "input-not-checked"),
     } <= set(re.findall(r"(\S+): \[([a-z0-9-]+)\]", printed)), printed
-    for words in ("[operator-installed-twice]", "[volcano-hooks-dropped]", "VERBOSE in gfd.env is a boolean"):
+    for words in ("[operator-installed-twice]", "[volcano-certificate-missing]", "VERBOSE in gfd.env is a boolean"):
         assert words in printed
     assert "hunter2" not in printed

@@ -26,7 +26,27 @@ from tests.files.test_installers import SLICED_BY
 from tests.support import ROOT, SHIPPED_STACKS, cli, stack_text
 
 THOROUGH = bool(os.environ.get("GPU_PLATFORM_TEST_THOROUGH"))
-ODD = [None, True, 0, -1, 1.5, 10**18, "", "x", "²", "9" * 400, "1e99", "a: [", [], [None], ["x"], [[]], [{}], {}, {"x": 1}]
+ODD = [
+    None,
+    True,
+    0,
+    -1,
+    1.5,
+    10**18,
+    "",
+    "x",
+    "²",
+    "9" * 400,
+    "1e99",
+    "a: [",
+    [],
+    [None],
+    ["x"],
+    [[]],
+    [{}],
+    {},
+    {"x": 1},
+]
 ENCODED = base64.b64encode(SECRET.encode()).decode()
 SECRETS = [
     thing("v1", "Secret", "values", "flux", stringData={"values.yaml": f"mig: {SECRET}"}, data={"token": ENCODED}),
@@ -104,7 +124,9 @@ _FILES = [
 @settings(max_examples=3000 if THOROUGH else 200, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.sampled_from(_FILES),
-    st.lists(st.tuples(st.floats(0, 1), st.integers(0, 9), st.sampled_from(_PIECES) | st.binary(max_size=4)), max_size=3),
+    st.lists(
+        st.tuples(st.floats(0, 1), st.integers(0, 9), st.sampled_from(_PIECES) | st.binary(max_size=4)), max_size=3
+    ),
     st.sampled_from(["text", "json", "sarif", "github"]),
 )
 def test_damaged_bytes(folder, file, edits, output):

@@ -93,7 +93,11 @@ def test_versions_are_stored_as_differences_and_come_back_whole(tmp_path, monkey
     index.write_index("example", versions)
     assert {version: index.keys_of("example", version) for version in index.indexed_versions("example")} == versions
     assert (tmp_path / "example.json").read_text().count('"c"') == 1
-    assert [index.nearest_version("example", one) for one in ("1.0.0", "1.9.5", "2.0.0")] == ["1.9.0", "1.9.0", "1.10.0"]
+    assert [index.nearest_version("example", one) for one in ("1.0.0", "1.9.5", "2.0.0")] == [
+        "1.9.0",
+        "1.9.0",
+        "1.10.0",
+    ]
 
 
 def test_the_script_follows_scopes_variables_and_subcharts(tmp_path):
@@ -117,8 +121,8 @@ def test_the_script_follows_scopes_variables_and_subcharts(tmp_path):
         "charts/sub/templates/all.yaml": "{{ .Values.size }}",
     }
     assert index_of(chart_files(write(tmp_path, files))) == {
-        **{"app": "section", "app.name": "string", "app.debug": "switch", "app.env": "env", "fallback": "string"},
-        **{"image": "section!", "image.tag": "string", "odd-key": "section", "odd-key.inner": "string"},
-        **{"files": "map?", "files.*": "string", "podLabels": "text-map", "either": "any", "global": "any"},
-        **{"s": "section", "s.enabled": "any", "s.size": "number", "s.global": "any"},
+        "app": "section", "app.name": "string", "app.debug": "switch", "app.env": "env", "fallback": "string",
+        "image": "section!", "image.tag": "string", "odd-key": "section", "odd-key.inner": "string",
+        "files": "map?", "files.*": "string", "podLabels": "text-map", "either": "any", "global": "any",
+        "s": "section", "s.enabled": "any", "s.size": "number", "s.global": "any",
     }

@@ -58,7 +58,7 @@ def _typed_list():
         json.dumps(NODES | {"metadata": {"note": "🚀"}}).encode(),
         _typed_list().encode(),
     ],
-    ids="clean bom-crlf utf-16 documents twice json-tabs json-array jq-stream json-emoji typed-list".split(),
+    ids=["clean", "bom-crlf", "utf-16", "documents", "twice", "json-tabs", "json-array", "jq-stream", "json-emoji", "typed-list"],
 )
 def test_a_node_list_reads_the_same_however_it_was_saved(folder, nodes):
     folder({"gpu-operator.values.yaml": SLICED, "nodes.yaml": nodes})
@@ -101,7 +101,7 @@ def test_other_files_in_a_folder_change_nothing(folder):
         ("NAME    STATUS   ROLES    AGE\ngpu-1   Ready    <none>   4d\n", 1, "-o yaml"),
         ("driver: {enabled: false}\n", 1, "--chart"),
     ],
-    ids="template plain-template tab broken latin-1 deep aliases table no-chart".split(),
+    ids=["template", "plain-template", "tab", "broken", "latin-1", "deep", "aliases", "table", "no-chart"],
 )
 def test_unusable_input_is_named_with_its_line(folder, content, line, says):
     folder({"input.yaml": content})

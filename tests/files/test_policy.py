@@ -33,7 +33,8 @@ def judged(*resources, project=Path(), files=()):
 
 
 @pytest.mark.parametrize(
-    "chart", ["gpu-operator", "nvidia/gpu-operator", "oci://example.com/gpu-operator", "x/gpu-operator-v26.7.0.tgz", "ours"]
+    "chart",
+    ["gpu-operator", "nvidia/gpu-operator", "oci://example.com/gpu-operator", "x/gpu-operator-v26.7.0.tgz", "ours"],
 )
 def test_a_release_is_judged_without_our_component_however_its_chart_is_named(chart, tmp_path):
     write(tmp_path, {"ours/Chart.yaml": "name: gpu-operator"})
@@ -88,5 +89,5 @@ def test_volcano_without_its_hook_needs_the_secret_from_elsewhere():
     body = deployment("admission", 0, image="volcanosh/vc-webhook-manager:v1.15.1")
     body["spec"]["template"]["spec"]["volumes"] = [{"name": "tls", "secret": {"secretName": "tls"}}]
     webhook = resource("kubernetes:apps/v1:Deployment", "admission", body, "kubernetes:helm.sh/v4:Chart$")
-    assert judged(webhook) == {("admission", "volcano-hooks-dropped"): "error"}
+    assert judged(webhook) == {("admission", "volcano-certificate-missing"): "error"}
     assert judged(webhook, resource("kubernetes:core/v1:Secret", "tls", thing("v1", "Secret", "tls"))) == {}

@@ -39,7 +39,17 @@ def real_keys(name):
 
 
 def helm_template(chart, values):
-    arguments = ["template", "test", real_chart(chart), "--kube-version=1.34.0", "-f", "-", "-a", ",".join(APIS)]
+    arguments = [
+        "template",
+        chart,
+        real_chart(chart),
+        "-n",
+        chart,
+        "--kube-version=1.34.0",
+        "-f-",
+        "-a",
+        ",".join(APIS),
+    ]
     return subprocess.run([program("helm"), *arguments], input=dump(values), capture_output=True, text=True)
 
 

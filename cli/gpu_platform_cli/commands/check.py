@@ -1,5 +1,6 @@
 """gpu-platform check: findings and capacity, offline."""
 
+import gc
 from pathlib import Path
 
 import click
@@ -44,6 +45,9 @@ def command(stack_name: str | None, paths: tuple[str, ...], chart: ChartChoice |
     A PATH is a stack file, a Helm values file, manifests, a node list, a folder of them, or - for standard input.
     Together they describe one cluster. With neither a stack nor a PATH, every stack of the project is checked.
     """
+    # The input is a great many small objects with no cycles, and searching them for garbage takes a sixth of the run.
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
     try:
         report = _check(stack_name, paths, chart)
     except InputError as error:

@@ -9,16 +9,17 @@ from typing import Any, NamedTuple
 
 from gpu_platform.core.blueprint import Blueprint, KubeObject, group_by
 from gpu_platform.core.nodes import Node
-from gpu_platform.core.rules import Finding
+from gpu_platform.core.rules import Finding, Severity
 from gpu_platform.core.settings import Setting
 from gpu_platform.core.source import InputError, Source
 from gpu_platform.core.text_files import read_text
-from gpu_platform.core.tree import Values, as_list, as_map, as_text, dig
+from gpu_platform.core.tree import Values, as_map, as_text, dig
 from gpu_platform.core.versions import GPU_OPERATOR, VOLCANO
 from gpu_platform.core.yaml_io import parse_documents
 from gpu_platform.desired import Stack
-from gpu_platform.review.pulumi_rules import AUTO_NAMED, VOLCANO_WITHOUT_HOOKS
+from gpu_platform.review.pulumi_rules import AUTO_NAMED
 from gpu_platform.stack_file import stack_from_config
+from gpu_platform.volcano.rules import webhook_has_a_certificate
 from gpu_platform_cli.readers.assembly import assemble, with_stated_facts
 from gpu_platform_cli.readers.contents import Contents, sort_files
 from gpu_platform_cli.readers.declared import (
@@ -61,7 +62,7 @@ def judge_program(resources: Sequence[Resource], project: Path, files: Sequence[
         readings = [_read(group, project, beside) for group in _by_cluster(resources)]
     except InputError as error:
         return [Finding.of_mistake(mistake) for mistake in error.mistakes]
-    return list(dict.fromkeys(found for reading in readings for found in reading.verdict().findings))
+    return list(dict.fromkeys(_as_certain(found) for reading in readings for found in reading.verdict().findings))
 
 
 def _by_cluster(resources: Sequence[Resource]) -> list[list[Resource]]:
@@ -91,7 +92,7 @@ def _read(resources: Sequence[Resource], project: Path, beside: Contents) -> Rea
     if platform:
         plan = with_stated_facts(_on_platform(plan, stack_from_config(_known(platform.inputs)), objects), beside)
     findings = [found for resource, declared in releases for found in _how_it_is_installed(resource, declared)]
-    reading = Reading(plan, [*files.findings, *findings, *_dropped_hooks(resources, objects)])
+    reading = Reading(plan, [*files.findings, *findings])
     return reading.with_declared([declared for _, declared in releases])
 
 
@@ -163,14 +164,7 @@ def _how_it_is_installed(resource: Resource, release: Declared) -> Iterator[Find
         yield AUTO_NAMED.finding(resource.at, message, f'pass name="{release.chart}" before the first update')
 
 
-def _dropped_hooks(resources: Sequence[Resource], objects: Sequence[KubeObject]) -> Iterator[Finding]:
-    rendered = {one.urn for one in resources if f"{_CHART}$" in one.urn}
-    supplied = {found.name for found in objects if found.kind == "Secret"}
-    supplied |= {found.get("spec", "secretName").text for found in objects if found.kind == "Certificate"}
-    for found in (found for found in objects if found.kind == "Deployment" and found.source.file in rendered):
-        pod: Any = dig(found.body, "spec", "template", "spec")
-        images = [as_text(dig(container, "image")) for container in as_list(dig(pod, "containers"))]
-        secrets = {as_text(dig(volume, "secret", "secretName")) for volume in as_list(dig(pod, "volumes"))} - {""}
-        if any("vc-webhook-manager" in image for image in images) and not secrets & supplied:
-            message = f"Volcano is installed by helm.v4.Chart, which drops the hook that {found.title} needs for TLS"
-            yield VOLCANO_WITHOUT_HOOKS.finding(found.source, message, "install it with helm.v3.Release")
+def _as_certain(found: Finding) -> Finding:
+    """In files the hook may only be missing from what was given. Under helm.v4.Chart it is known not to run."""
+    dropped = found.rule == webhook_has_a_certificate.id and f"{_CHART}$" in found.at.file
+    return found._replace(severity=Severity.ERROR) if dropped else found

@@ -90,9 +90,12 @@ class _Reader:
         self, text: str, file: str, words: dict[str, bool | None], first_line: int, duplicates: list[Mistake] | None
     ) -> None:
         self.next_event = _Loader(str(text)).get_event  # The C parser refuses a subclass of str.
-        self.file, self.words, self.first_line, self.duplicates = file, words, first_line, duplicates
+        self.file, self.first_line, self.duplicates = file, first_line, duplicates
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         self.expansion = 0
+        # A node list repeats the same few keys and words, so each is resolved and stored once.
+        self.shared: dict[str, str] = {}
+        self.resolved: dict[str, Any] = dict(words)
 
     def documents(self) -> list[Any]:
         documents = []
@@ -105,7 +108,9 @@ class _Reader:
     def value(self, event: Any, depth: int) -> Any:
         kind = type(event)
         if kind is ScalarEvent:
-            value = self.scalar(event)
+            value = self.quoted(event) if event.style or event.tag else self.resolved.get(event.value, ...)
+            if value is ...:
+                value = self.resolved[event.value] = _plain_scalar(event.value)
         elif kind is AliasEvent:
             return self.alias(event, depth)
         elif depth >= MAX_DEPTH:
@@ -116,24 +121,16 @@ class _Reader:
             self.anchors[event.anchor] = (value, *_size_and_depth(value))
         return value
 
-    def scalar(self, event: Any) -> Any:
+    def quoted(self, event: Any) -> Any:
+        """A scalar with quotes, a block style or a tag."""
         text = event.value
         if event.style == "|":
             block = YamlBlock(text)
             block.source = self.at(event)
             return block
         if event.style or event.tag == "tag:yaml.org,2002:str":
-            return text
-        if text in self.words:
-            return self.words[text]
-        number = text[0] in "0123456789-+." and _NUMBER.fullmatch(text)
-        if not number:
-            return text
-        if number.lastgroup:
-            return int(text.replace("_", ""), 8 if number.lastgroup == "octal" else 0)
-        decimal = YamlFloat(text)
-        decimal.text = text
-        return decimal
+            return self.shared.setdefault(text, text)
+        return self.resolved[text] if text in self.resolved else _plain_scalar(text)
 
     def alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self.anchors:
@@ -158,17 +155,19 @@ class _Reader:
         lines: dict[str, int] = {}
         entries.file, entries.line, entries.lines = self.file, start.start_mark.line + self.first_line, lines
         inherited: list[Any] = []
-        while type(event := self.next_event()) is not MappingEndEvent:
+        next_event, first_line, share = self.next_event, self.first_line, self.shared.setdefault
+        while type(event := next_event()) is not MappingEndEvent:
             key = event.value if type(event) is ScalarEvent and not event.anchor else self.unusual_key(event, depth)
-            value = self.value(self.next_event(), depth)
-            if key == "<<":
+            value = self.value(next_event(), depth)
+            if key == "<<" and not getattr(event, "style", None):
                 inherited += value if isinstance(value, list) else [value]
                 continue
-            if self.duplicates is not None and key in lines:
-                message = f"the key {key!r} is already set on line {lines[key]}"
+            if key in lines and self.duplicates is not None:
+                message = f"the key {key[:80]!r} is already set on line {lines[key]}"
                 self.duplicates.append(Mistake(self.at(event), message, "keep one of the two"))
+            key = share(key, key)
             entries[key] = value
-            lines[key] = event.start_mark.line + self.first_line
+            lines[key] = event.start_mark.line + first_line
         for parent in inherited:
             if not isinstance(parent, YamlMap):
                 raise unusable(self.at(start), "merges something that is not a map", "point << at a map's anchor")
@@ -187,6 +186,17 @@ class _Reader:
         return Source(self.file, event.start_mark.line + self.first_line)
 
 
+def _plain_scalar(text: str) -> Any:
+    number = text[0] in "0123456789-+." and _NUMBER.fullmatch(text)
+    if not number:
+        return text
+    if number.lastgroup:
+        return int(text.replace("_", ""), 8 if number.lastgroup == "octal" else 0)
+    decimal = YamlFloat(text)
+    decimal.text = text
+    return decimal
+
+
 def _size_and_depth(value: Any) -> tuple[int, int]:
     if not isinstance(value, dict | list):
         return 1, 0
@@ -201,7 +211,7 @@ class _Writer(_Dumper):  # type: ignore[misc,valid-type]
 
 def _represent_text(writer: Any, text: str) -> Any:
     # PyYAML leaves `y` and `1e3` bare, and Go's readers then see a boolean and a number.
-    ambiguous = text in KUBERNETES_WORDS or _NUMBER.fullmatch(text)
+    ambiguous = text in KUBERNETES_WORDS or text == "<<" or _NUMBER.fullmatch(text)
     style = "|" if "\n" in text else '"' if ambiguous else None
     return writer.represent_scalar("tag:yaml.org,2002:str", text, style=style)
 

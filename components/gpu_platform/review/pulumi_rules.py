@@ -9,11 +9,4 @@ AUTO_NAMED = RuleInfo(
     "Operator's cluster-wide objects have fixed names, so that fails; Volcano's objects take the release's name.",
     "Give the Release a `name`, and set delete_before_replace.",
 )
-VOLCANO_WITHOUT_HOOKS = RuleInfo(
-    "volcano-hooks-dropped",
-    Severity.ERROR,
-    "A Helm hook creates the TLS Secret of Volcano's webhook. helm.v4.Chart runs no hooks, so the webhook never "
-    "starts, and every Queue and Job is refused.",
-    "Install Volcano with helm.v3.Release.",
-)
-PULUMI_RULES = (AUTO_NAMED, VOLCANO_WITHOUT_HOOKS)
+PULUMI_RULES = (AUTO_NAMED,)
