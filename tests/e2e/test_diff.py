@@ -18,6 +18,13 @@ pools:
   cut: {gpu: A100-80GB, nodes: [a100-1], sharing: {mode: mig, profiles: {1g.10gb: 7}}}
   group: {gpu: L4, count: 1, selector: {group: l4}}
 """
+OWN_POLICY = """
+from pulumi_policy import EnforcementLevel, StackValidationPolicy
+
+own_policy = StackValidationPolicy(
+    "frozen", "A change freeze", lambda _, report: report("no changes this week"), EnforcementLevel.MANDATORY
+)
+PolicyPack("""
 
 
 def pools(**edits):
@@ -105,12 +112,18 @@ def test_the_cluster_does_what_was_predicted(cluster, kind, disruption, change):
 
 def test_a_real_preview_is_summarised(cluster):
     files, events = edit(cluster, sharing("sliced", mode="mps", replicas=4)), cluster.project / "events.jsonl"
-    streaming = ("env", "PULUMI_ENABLE_STREAMING_JSON_PREVIEW=true")
-    events.write_text(cluster.box.run(*streaming, "pulumi", "preview", "--json", "--non-interactive").stdout)
+    pack = cluster.project / "policy" / "__main__.py"
+    pack.write_text(
+        pack.read_text().replace("[*policies(", "[own_policy, *policies(").replace("\nPolicyPack(", OWN_POLICY)
+    )
+    preview = "PULUMI_ENABLE_STREAMING_JSON_PREVIEW=true pulumi preview --policy-pack policy --json --non-interactive"
+    cluster.box.run("sh", "-c", f"{preview} > {events.name} 2>&1", check=False)
 
     result = cli("diff", *files, "--preview", events, "--format", "markdown")
 
-    assert result.exit_code == 0
-    assert "the preview deletes or replaces 1 resource" in result.stdout.splitlines()[0]
+    assert result.exit_code == 1
+    assert "- Policy frozen (mandatory): " in result.stdout
+    assert "no changes this week" in result.stdout
+    assert "the preview failed; the preview deletes or replaces 1 resource" in result.stdout.splitlines()[0]
     assert "**replace** gpu-sharing-plugin-config (kubernetes:core/v1:ConfigMap)" in result.stdout
     assert "values.devicePlugin.config.name" in result.stdout

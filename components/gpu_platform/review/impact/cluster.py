@@ -8,7 +8,7 @@ from gpu_platform.review.impact.effects import Effect, harmless, restarts
 from gpu_platform.review.impact.model import DATA_LOSS, EVICT, NONE, Change, Move, worst
 from gpu_platform.review.impact.objects import deletion
 from gpu_platform.review.impact.releases import removal
-from gpu_platform.review.impact.sides import Sides, differing
+from gpu_platform.review.impact.sides import Sides, differing, known_to_differ
 
 _DECLARED = "It describes the cluster. What follows from it is listed by itself."
 _DESCRIPTION = harmless("", "cluster-facts", "what is declared of the cluster changes", _DECLARED)
@@ -23,13 +23,13 @@ _FACTS = (
 
 def cluster_changes(sides: Sides) -> Iterator[Change]:
     old, new = sides.old.cluster, sides.new.cluster
-    if _moves(old.context, new.context):
+    if known_to_differ(old.context, new.context):
         yield _other_cluster(sides)
     for key in ("kubernetes", "distribution"):
-        if _moves(before := getattr(old, key), after := getattr(new, key)):
+        if known_to_differ(before := getattr(old, key), after := getattr(new, key)):
             summary = f"cluster.{key} changes from {before} to {after}"
             yield Change("cluster-facts", NONE, summary, _DECLARED, at=new.locate(("cluster", key)))
-    if _moves(old.driver_version, new.driver_version):
+    if known_to_differ(old.driver_version, new.driver_version):
         summary = f"the hosts' driver changes from {old.driver_version} to {new.driver_version}"
         reason = "`up` does not install it, but whoever does must stop every GPU workload on the node."
         yield Change("driver", EVICT, summary, reason, _nvidia_nodes(sides), new.locate(("driver", "version")))
@@ -40,11 +40,6 @@ def cluster_changes(sides: Sides) -> Iterator[Change]:
         if rules := sorted({waiver.rule for waiver in waivers[0] ^ waivers[1]}):
             reason = "A waiver changes what is reported, not what is applied."
             yield Change("waivers", NONE, "waivers change", reason, at=new.locate(("waivers",)), keys=tuple(rules))
-
-
-def _moves(old: str | None, new: str | None) -> bool:
-    """What is not known on one side has not changed."""
-    return bool(old and new and old != new)
 
 
 def _nvidia_nodes(sides: Sides) -> tuple[Move, ...]:
@@ -65,10 +60,10 @@ def _other_cluster(sides: Sides) -> Change:
 
 
 def _owners(sides: Sides) -> Iterator[Change]:
-    """A layer that we install shows as programs that start and stop. One between host and cloud shows only here."""
+    """What a new owner does to a node shows as programs that start and stop."""
     old, new = sides.old.cluster, sides.new.cluster
     for layer, owner in new.owners.items():
-        if _moves(before := old.owners.get(layer), owner):
+        if known_to_differ(before := old.owners.get(layer), owner):
             summary = f"the owner of {layer} changes from {before} to {owner}"
             yield Change("owner", NONE, summary, _DECLARED, at=new.locate((layer,)))
 

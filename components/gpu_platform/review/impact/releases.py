@@ -11,9 +11,9 @@ from gpu_platform.core.versions import parse_version
 from gpu_platform.dra.effect import is_before_renumbering
 from gpu_platform.gpu_operator.defaults import BUNDLES, chart_defaults
 from gpu_platform.review.impact import gpu_values, service_values
-from gpu_platform.review.impact.effects import EVERY_PROGRAM, NO_POD_CHANGES, PODS_RESTART, Effect
+from gpu_platform.review.impact.effects import EVERY_PROGRAM, PODS_RESTART, Effect
 from gpu_platform.review.impact.model import DATA_LOSS, EVICT, NONE, RESTART, Change, Move, unclassified
-from gpu_platform.review.impact.sides import Sides, differing
+from gpu_platform.review.impact.sides import Sides, differing, known_to_differ
 
 _OPERATOR, _DRA, _VOLCANO = versions.GPU_OPERATOR.name, versions.DRA_DRIVER.name, versions.VOLCANO.name
 _OPERATOR_LINES = sorted({parse_version(version)[:2] for version in BUNDLES})
@@ -78,17 +78,18 @@ def _daemons_of(release: Release, programs: Sequence[Program] = EVERY_PROGRAM) -
 
 def _edited(sides: Sides, old: Release, new: Release) -> Iterator[Change]:
     changes = [*_upgrade(sides, old, new), *_values(sides, old, new), *service_values.retention_cuts(old, new)]
+    if known_to_differ(old.repository, new.repository):
+        summary = f"the {new.chart} chart comes from another repository"
+        changes.append(Change("mirror", NONE, summary, "It is taken to hold the same chart.", at=new.source))
     yield from changes
-    if None not in (old.protected, new.protected) and old.protected != new.protected:
+    if {change.disruption for change in changes} == {NONE} and (reason := service_values.rolled_by_any_upgrade(new)):
+        yield Change("upgrade", RESTART, f"Helm upgrades the release of {new.chart}", reason, at=new.source)
+    if known_to_differ(old.protected, new.protected):
         summary = f"{new.chart} is {'now' if new.protected else 'no longer'} protected from being uninstalled"
         yield Change("protection", NONE, summary, "Only Pulumi's state changes.", at=new.locate(("protect",)))
-    identities = ((old.name, new.name), (old.namespace, new.namespace))
-    if any(before and after and before != after for before, after in identities):
+    if known_to_differ(old.name, new.name) or known_to_differ(old.namespace, new.namespace):
         summary = f"{new.chart} is uninstalled, to come back as {new.namespace}/{new.name}"
         yield removal(sides, old, summary)._replace(at=new.source)
-    elif not changes and old.repository and new.repository and old.repository != new.repository:
-        level, reason = (RESTART, service_values.ADMISSION_ROLLS) if new.chart == _VOLCANO else (NONE, NO_POD_CHANGES)
-        yield Change("mirror", level, f"the {new.chart} chart comes from another repository", reason, at=new.source)
 
 
 def _upgrade(sides: Sides, old: Release, new: Release) -> Iterator[Change]:

@@ -4,12 +4,12 @@ import math
 import re
 from collections.abc import Iterator
 
+from gpu_platform.core import versions
 from gpu_platform.core.blueprint import Release
 from gpu_platform.core.tree import dig
 from gpu_platform.review.impact.effects import POD, Effect, harmless, restarts, under
 from gpu_platform.review.impact.model import DATA_LOSS, RESTART, Change
 
-ADMISSION_ROLLS = "Any upgrade of Volcano's release restarts its admission pod."
 CLASS_REMOVED = "The storage class is deleted, so its claims cannot be made again. Retained files stay on the server."
 _PROMETHEUS = ("prometheus", "prometheusSpec")
 _UNITS = {"m": 1 / 60, "h": 1, "d": 24, "w": 24 * 7, "y": 24 * 365, "M": 1, "G": 2**10, "T": 2**20}
@@ -19,6 +19,18 @@ def history_lost(release: Release) -> str:
     """Helm leaves a StatefulSet's claims, and history that is on no volume was never meant to last."""
     kept = dig(release.values, *_PROMETHEUS, "storageSpec")
     return f"Alerts stop. Prometheus's {'claim stays behind' if kept else 'history goes, since it has no volume'}."
+
+
+def rolled_by_any_upgrade(release: Release) -> str | None:
+    """Why a pod can restart whichever value changes: these charts put something random in its template."""
+    if release.chart == versions.VOLCANO.name:
+        return "Any upgrade of Volcano's release restarts its admission pod."
+    login = release.settings()["grafana"]
+    if release.chart == versions.PROMETHEUS_STACK.name and not (
+        login["admin.existingSecret"] or login["adminPassword"]
+    ):
+        return "With a generated password, the first upgrade after the install restarts Grafana."
+    return None
 
 
 def retention_cuts(old: Release, new: Release) -> Iterator[Change]:

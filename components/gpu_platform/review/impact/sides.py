@@ -84,6 +84,11 @@ def _member_of(group: Node) -> Callable[[Node], bool]:
     return lambda node: node.pool == group.pool or bool(selector and selector <= node.labels.items())
 
 
+def known_to_differ(old: object, new: object) -> bool:
+    """What is not known on one side has not changed."""
+    return old is not None and new is not None and old != new
+
+
 def differing(old: Any, new: Any) -> list[KeyPath]:
     """The paths at which two trees differ. A list is one value, and an empty map is the same as none."""
     before, after = (
