@@ -25,7 +25,7 @@ _REFERENCES = {"resourceClaimName": CLAIM, "resourceClaimTemplateName": TEMPLATE
 
 
 class DeviceNeed(NamedTuple):
-    count: int = 0  # Whole cards.
+    cards: int = 0
     memory_bytes: int = 0  # The least that a selector accepts in one of them.
     shared: bool = False  # A ResourceClaim is named, so all replicas use the same cards.
     selective: bool = False  # It has selectors, which we read only for memory.
@@ -79,7 +79,7 @@ def devices_of(plan: Blueprint, workload: Workload) -> DeviceNeed:
     requests = [alternatives(one) for claim in claims for one in claim_spec(claim)["devices.requests"].elements()]
     counted = [options for options in requests if all(map(_takes_whole_cards, options))]
     return DeviceNeed(
-        count=sum(min(max(as_int(one.get("count").value) or 1, 1) for one in options) for options in counted),
+        cards=sum(min(max(as_int(one.get("count").value) or 1, 1) for one in options) for options in counted),
         memory_bytes=max((min(map(_least_memory, options)) for options in counted), default=0),
         shared=any(claim.kind == CLAIM for claim in claims),
         selective=any(expressions(one) for options in counted for one in options),
@@ -115,7 +115,7 @@ def reference_obstacles(plan: Blueprint, workload: Workload) -> Iterator[Obstacl
     for (name, entry), claim in zip(declared.items(), used_claims(plan, workload), strict=False):
         if found := _misshapen(plan, entry) or (None if claim else _absent(plan, workload, entry)):
             yield found
-        elif not uses and devices_of(plan, workload).count:
+        elif not uses and devices_of(plan, workload).cards:
             text = f"claims {name!r} but gives it to no container, so the GPU is taken and not seen"
             fix = f"add `claims: [{{name: {name}}}]` to the container's resources"
             yield Obstacle(Cause.CLAIM_REFERENCE, entry.at, text, fix, certain=False)

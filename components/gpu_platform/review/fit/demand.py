@@ -21,7 +21,7 @@ class Demand(NamedTuple):
 
     @property
     def amounts(self) -> dict[str, int]:
-        return dict(self.requests.total) | ({DRA_CLASS: self.devices.count} if self.devices.count else {})
+        return dict(self.requests.total) | ({DRA_CLASS: self.devices.cards} if self.devices.cards else {})
 
     def __str__(self) -> str:
         return " and ".join(f"{amount} {resource}" for resource, amount in self.amounts.items())

@@ -58,7 +58,7 @@ def several_slices(demand: Demand, supply: Supply) -> Offer | None:
 
 def _shares(demand: Demand, supply: Supply) -> Refusal | None:
     offer = several_slices(demand, supply)
-    if offer is None or offer.per_container is None:
+    if offer is None or offer.per_container != 1:
         return None
     text = f"refuses a container that asks for more than one share ({share_limit(offer.mode)})"
     return Refusal(Cause.SHARES, offer.resource, text, ONE_SHARE)

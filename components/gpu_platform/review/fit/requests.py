@@ -14,8 +14,9 @@ from gpu_platform.core.settings import Setting
 from gpu_platform.core.tree import as_map
 from gpu_platform.review.fit.obstacles import Cause, Obstacle
 from gpu_platform.review.fit.workloads import Workload
+from gpu_platform.vgpu import effect as vgpu
 
-VGPU_NUMBER, VGPU_MEMORY, VGPU_CORES = (f"volcano.sh/vgpu-{unit}" for unit in ("number", "memory", "cores"))
+VGPU_NUMBER, VGPU_MEMORY, VGPU_CORES = vgpu.NUMBER, vgpu.MEMORY, vgpu.CORES
 CGPU_MEMORY = "aliyun.com/gpu-mem"
 MIG_PREFIX = "nvidia.com/mig-"
 HOST_RESOURCES = ("cpu", "memory")

@@ -14,6 +14,7 @@ from gpu_platform.review.fit.node_index import NodeSet
 from gpu_platform.review.fit.obstacles import Cause, Obstacle
 from gpu_platform.review.fit.supply import supplies_of
 from gpu_platform.review.fit.workloads import Workload
+from gpu_platform.review.runtime_rules import nvidia_is_default
 
 _SHIP_THE_CLASS = ("k3s", "rke2")
 # By major compute capability: the first CUDA that has its kernels, and the first monthly NGC framework image.
@@ -30,7 +31,11 @@ def runtime_obstacles(plan: Forecast, workload: Workload, demand: Demand) -> Ite
             yield Obstacle(Cause.RUNTIME, setting.at, text, reason[1], certain=plan.cluster.complete)
     elif not setting and any(resource.startswith("nvidia.com/") for resource in demand.amounts):
         plugins = plan.daemons_of(Program.DEVICE_PLUGIN)
-        if plugins and not plan.cluster.complete and all(map(_needs_the_class, plugins)):
+        if (
+            plugins
+            and all(map(_needs_the_class, plugins))
+            and not nvidia_is_default(plan, next(iter(plan.nodes), None))
+        ):
             name = plugins[0].runtime_class.text if plugins[0].runtime_class else ""
             text = f"has no runtimeClassName, though {plugins[0].title} needs one: under runc it starts with no GPU"
             fix = f"set runtimeClassName: {name}, or make that runtime the nodes' default"

@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gpu_platform.core.blueprint import KubeObject, group_by, once_per_plan
-from gpu_platform.core.daemons import image_name
 from gpu_platform.core.forecast import Forecast
 from gpu_platform.core.settings import Setting
 from gpu_platform.core.source import closest, suggest
 from gpu_platform.core.tree import as_int
-from gpu_platform.core.versions import VOLCANO
+from gpu_platform.core.versions import at_least
 from gpu_platform.review.fit.demand import Demand
 from gpu_platform.review.fit.matching import Match
 from gpu_platform.review.fit.node_index import union
 from gpu_platform.review.fit.obstacles import Cause, Obstacle
-from gpu_platform.review.fit.requests import CGPU_MEMORY, whole_units
+from gpu_platform.review.fit.requests import CGPU_MEMORY, VGPU_MEMORY, whole_units
 from gpu_platform.review.fit.supply import index_of, supplies_of
-from gpu_platform.review.fit.workloads import Workload, workloads_of
+from gpu_platform.review.fit.workloads import Workload
+from gpu_platform.volcano.effect import scheduler
 
 _GROUP = "scheduling.volcano.sh"
 _VOLCANO, _DEFAULT = "volcano", "default-scheduler"
@@ -31,16 +31,8 @@ class Member(NamedTuple):
     match: Match
 
 
-@once_per_plan
-def _volcano_names(plan: Forecast) -> set[str]:
-    """The scheduler names that the Volcano in the Blueprint answers to."""
-    releases = plan.releases_of(VOLCANO)
-    names = {release.settings()["custom.scheduler_name"].text or _VOLCANO for release in releases}
-    for container in (one for workload in workloads_of(plan) for one in workload.containers()):
-        if image_name(container.get("image").text) == "vc-scheduler":
-            flags = [word.text.partition("=") for word in container.get("args").elements()]
-            names |= {value for flag, _, value in flags if flag == "--scheduler-name"} or {_VOLCANO}
-    return names
+def _volcano_names(plan: Forecast) -> tuple[str, ...]:
+    return found.names if (found := scheduler(plan)) else ()
 
 
 def _scheduler(plan: Forecast, workload: Workload) -> tuple[str, Setting]:
@@ -50,7 +42,7 @@ def _scheduler(plan: Forecast, workload: Workload) -> tuple[str, Setting]:
 
 
 def _uses_volcano(plan: Forecast, workload: Workload) -> bool:
-    return _scheduler(plan, workload)[0] in (_volcano_names(plan) or {_VOLCANO})
+    return _scheduler(plan, workload)[0] in (_volcano_names(plan) or (_VOLCANO,))
 
 
 def scheduler_obstacles(plan: Forecast, workload: Workload, demand: Demand) -> Iterator[Obstacle]:
@@ -77,6 +69,17 @@ def scheduler_obstacles(plan: Forecast, workload: Workload, demand: Demand) -> I
     elif not uses_volcano and (queue := _queue_name(plan, workload)):
         text = f"names the queue {queue.text!r}, which the default scheduler ignores"
         yield wrong(text, f"set schedulerName: {volcano}", certain=False)
+
+
+def percentage_obstacles(plan: Forecast, workload: Workload) -> Iterator[Obstacle]:
+    """From 1.13 the scheduler counts vGPU resources like any other, and no node advertises this one."""
+    volcano = scheduler(plan)
+    for container in workload.containers() if volcano and at_least(volcano.version.text, "1.13") else ():
+        if share := container.get("resources", "limits", f"{VGPU_MEMORY}-percentage"):
+            text = (
+                f"asks for {share.path[-1]}, which no node advertises, so it may stay Pending on Volcano 1.13 or later"
+            )
+            yield Obstacle(Cause.RESOURCE, share.at, text, f"ask for {VGPU_MEMORY}", certain=False)
 
 
 def _pod_group(plan: Forecast, workload: Workload) -> Setting | None:

@@ -16,7 +16,13 @@ from gpu_platform.review.fit.node_index import NodeIndex
 from gpu_platform.review.fit.obstacles import Obstacle, Refusal
 from gpu_platform.review.fit.requests import HOST_RESOURCES, gpu_entries, request_obstacles
 from gpu_platform.review.fit.runtime import image_obstacles, runtime_obstacles
-from gpu_platform.review.fit.scheduling import Member, group_obstacles, quota_obstacles, scheduler_obstacles
+from gpu_platform.review.fit.scheduling import (
+    Member,
+    group_obstacles,
+    percentage_obstacles,
+    quota_obstacles,
+    scheduler_obstacles,
+)
 from gpu_platform.review.fit.supply import index_of, nodes_with_cards
 from gpu_platform.review.fit.without_nodes import refusals_without_nodes
 from gpu_platform.review.fit.workloads import Workload, workloads_of
@@ -99,6 +105,7 @@ def _obstacles(plan: Forecast, member: Member, *, claim_is_usable: bool) -> Iter
     if claim_is_usable and not any(obstacle.certain for obstacle in malformed):
         yield from (Obstacle(one.cause, _line(workload, one), *one[2:]) for one in found.refusals)
     yield from scheduler_obstacles(plan, workload, demand)
+    yield from percentage_obstacles(plan, workload)
     yield from quota_obstacles(plan, workload, demand)
     yield from runtime_obstacles(plan, workload, demand)
     yield from image_obstacles(plan, workload, found.nodes)
