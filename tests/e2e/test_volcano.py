@@ -126,7 +126,7 @@ def test_a_volume_outlives_its_claim(cluster):
     eventually(phases, {"datasets": "Bound", "results": "Released"})
 
 
-def test_a_forced_factor_of_ten_gives_no_memory_and_restarts_the_scheduler(cluster):
+def test_the_guides_factor_is_refused_before_any_change(cluster):
     before = cluster.pod_templates()
     with cluster.spec() as spec:
         spec["vgpu"] = {"memoryFactor": 10}
@@ -135,34 +135,45 @@ def test_a_forced_factor_of_ten_gives_no_memory_and_restarts_the_scheduler(clust
     assert "vgpu-memory-factor" in refused.stdout
     assert cluster.pod_templates() == before
 
+
+@pytest.fixture(scope="module")
+def before_edits(cluster):
+    """One update makes the edits of the next tests. Gives the pod templates from before it."""
+    before = cluster.pod_templates()
     with cluster.spec() as spec:
+        spec["vgpu"] = {"memoryFactor": 10}
         spec["waivers"] = [{"rule": "vgpu-memory-factor", "reason": "to see what the guides' factor does"}]
-    cluster.up()
-
-    eventually(cluster.advertised, {"big": {"volcano.sh/vgpu-number": 80, "volcano.sh/vgpu-cores": 800}})
-    assert cluster.pod_templates()["volcano-scheduler"] != before["volcano-scheduler"]
-
-
-def test_a_queue_can_be_removed_and_a_volume_moved_while_default_stays(cluster):
-    with cluster.spec() as spec:
-        del spec["volcano"]["queues"]["biology"], spec["volcano"]["queues"]["default"]
         spec["storage"]["volumes"]["datasets"]["path"] = "/exports/moved"
+        del spec["volcano"]["queues"]["biology"], spec["volcano"]["queues"]["default"]
     cluster.up()
+    return before
 
+
+def test_that_factor_forced_by_a_waiver_gives_no_memory_and_restarts_the_scheduler(cluster, before_edits):
+    eventually(cluster.advertised, {"big": {"volcano.sh/vgpu-number": 80, "volcano.sh/vgpu-cores": 800}})
+    assert cluster.pod_templates()["volcano-scheduler"] != before_edits["volcano-scheduler"]
+
+
+def test_a_removed_queue_goes_but_default_only_loses_our_fields(cluster, before_edits):
     assert set(queues(cluster)) == {"root", "default", "science"}
     assert "capability" not in queues(cluster)["default"]
+
+
+def test_a_static_volume_can_move(cluster, before_edits):
     bound = [one["spec"]["nfs"]["path"] for one in cluster.items("pv") if one["status"]["phase"] == "Bound"]
     assert bound == ["/exports/moved"]
 
 
 def test_queues_survive_a_destroy_even_with_no_preview(cluster):
     cluster.apply(queue("mine"))
+    before = set(queues(cluster))
+    assert {"mine", "science"} < before
 
     refused = cluster.pulumi("destroy", "--yes", "--skip-preview", check=False)
-
     assert refused.returncode
     assert "protected" in refused.stdout
-    assert set(queues(cluster)) == {"root", "default", "science", "mine"}
-    assert cluster.box.run("helm", "list", "--all", "--all-namespaces", "--short").stdout.split() == ["volcano"]
+    assert set(queues(cluster)) == before
+
     cluster.pulumi("destroy", "--yes", "--skip-preview", "--exclude-protected")
-    assert set(queues(cluster)) == {"root", "default", "science", "mine"}
+    assert set(queues(cluster)) == before
+    assert cluster.box.run("helm", "list", "--all", "--all-namespaces", "--short").stdout.split() == ["volcano"]

@@ -25,7 +25,7 @@ class Volcano(Component):
         for key in _parents_first(plan):
             parent = self.queues.get(plan.queues[key].get("spec", "parent").text)
             self.queues[key] = self.apply(f"queue-{key}", plan.queues[key], after=[self.release, accepting, parent])
-        # Without a preview, `destroy` deletes all that nothing protected depends on, and jobs need their queues.
+        # Without a preview, `destroy` deletes until it meets something protected, and jobs need their queues.
         # Protecting each queue instead would also refuse the removal of one from the stack.
         guard = self.child_options(list(self.queues.values()), protect=plan.release.protected or None)
         pulumi.ComponentResource("gpu-platform:index:QueueGuard", f"{name}-queue-guard", None, guard).register_outputs(
