@@ -20,7 +20,7 @@ def example_comment() -> str:
             raise SystemExit(f"{FILE} no longer has {old!r}: change EDITS in {Path(__file__).name}")
         after = after.replace(old, new, 1)
     pair = StackPair(STACK, parse_stack(before, FILE).blueprint, parse_stack(after, FILE).blueprint)
-    return as_markdown(Review((review_stack(pair, None, None),))).removesuffix(MARKER).strip()
+    return as_markdown(Review((review_stack(pair),))).removesuffix(MARKER).strip()
 
 
 if __name__ == "__main__":

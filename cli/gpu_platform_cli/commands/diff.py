@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from gpu_platform.core.blueprint import Blueprint
+from gpu_platform.core.blueprint import KubeObject
 from gpu_platform.core.source import Source, unusable
 from gpu_platform.review.impact.model import NONE, Disruption
 from gpu_platform.stack_file import stack_files
@@ -121,5 +121,9 @@ def _previews_by_stack(previews: Sequence[Preview], names: list[str], project: C
     return found
 
 
-def _workloads(paths: Sequence[str]) -> Blueprint | None:
-    return read_paths(paths) if paths else None
+def _workloads(paths: Sequence[str]) -> tuple[KubeObject, ...]:
+    """With none to judge, "all still fit" would be said of a mistyped path."""
+    objects = read_paths(paths).objects if paths else ()
+    if paths and not objects:
+        raise unusable(Source(paths[0]), "holds no manifests", "give files or folders of Kubernetes workloads")
+    return objects

@@ -1,10 +1,13 @@
 """From the two sides of a stack to its review, also when a side is missing or cannot be read."""
 
-from gpu_platform.core.blueprint import Blueprint
+from collections.abc import Sequence
+
+from gpu_platform.core.blueprint import Blueprint, KubeObject
 from gpu_platform.core.rules import Finding, Severity
 from gpu_platform.core.source import InputError
 from gpu_platform.review.impact.compare import compare_verdicts, from_unknown
 from gpu_platform.review.impact.model import Impact, unclassified
+from gpu_platform.review.impact.workloads import no_longer_fitting
 from gpu_platform.review.verdict import judge
 from gpu_platform_cli.formats.impact_words import counted, listed
 from gpu_platform_cli.formats.review import Note, StackReview
@@ -19,7 +22,7 @@ _DELETED = Note(
 )
 
 
-def review_stack(pair: StackPair, workloads: Blueprint | None, preview: Preview | None) -> StackReview:
+def review_stack(pair: StackPair, workloads: Sequence[KubeObject] = (), preview: Preview | None = None) -> StackReview:
     name, old, new = pair
     if isinstance(new, InputError):
         change = unclassified("the stack file is not valid, so it cannot be compared", (), new.mistakes[0].at)
@@ -36,7 +39,8 @@ def review_stack(pair: StackPair, workloads: Blueprint | None, preview: Preview 
     if errors := [finding.rule for finding in impact.standing_findings if finding.severity is Severity.ERROR]:
         words = f"{counted(len(errors), 'error')} from before this change will still stop `pulumi up`"
         notes.append(Note("standing-errors", f"{words}: {listed(sorted(set(errors)))}."))
-    return StackReview(name, impact, tuple(notes), (), preview)
+    unfit = no_longer_fitting(old, new, workloads) if old and new and workloads else ()
+    return StackReview(name, impact, tuple(notes), unfit, preview)
 
 
 def _with_surprises(impact: Impact, preview: Preview | None) -> Impact:
