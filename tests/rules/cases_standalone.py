@@ -59,6 +59,7 @@ CASES = [
         {"nodes.yaml": rancher_node("--default-runtime=nvidia")},
     ),
     charted("k3s", {}, {PLUGIN: "deviceListStrategy: cdi-cri\nnvidiaDriverRoot: /"}, nodes=K3S),
+    charted("k3s", {"nodes.yaml": K3S}, {}, cluster="cluster: {distribution: k3s}\nowners: {toolkit: host}"),
     charted("runtime class runc", {PLUGIN: "runtimeClassName: runc"}, {PLUGIN: BY_CLASS}, nodes=K3S),
     charted("RuntimeClass/nvidia", {}, {PLUGIN: BY_CLASS}, nodes=node(), classes=runtime_class()),
     charted("gfd.runtimeClassName", {PLUGIN: "gfd: {runtimeClassName: nvidia}"}, {PLUGIN: BY_CLASS}),

@@ -30,12 +30,13 @@ class NotDefault(NamedTuple):
 
 
 def nvidia_is_default(plan: Forecast, node: Node | None) -> bool:
-    """True when something shows it. A host that owns the toolkit has run the host files, which make it so."""
-    words = (node_args(node) if node else None) or []
-    if chosen := flag_values(words, "default-runtime"):
+    """True when something shows it. The host files make it so, unless the node's flags show that they have not run."""
+    words = node_args(node) if node else None
+    if chosen := flag_values(words or [], "default-runtime"):
         return chosen[-1].startswith("nvidia")
     toolkit = _toolkit(plan, node)
-    declared = plan.cluster.owners.get("toolkit") in ("host", "cloud")
+    prepared = words is None or flag_values(words, "docker")
+    declared = prepared and plan.cluster.owners.get("toolkit") in ("host", "cloud")
     return bool(declared or shown_at(plan) or (toolkit and not _why_toolkit_keeps_runc(plan, toolkit)))
 
 
