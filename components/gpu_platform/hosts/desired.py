@@ -7,7 +7,8 @@ from gpu_platform.core.pools import Mig, PoolSpec
 from gpu_platform.core.site import Site
 from gpu_platform.core.versions import DRIVERS
 from gpu_platform.core.yaml_io import dump
-from gpu_platform.hosts.spec import SIGNALS, HostsSpec
+from gpu_platform.hosts.eviction import SIGNALS
+from gpu_platform.hosts.spec import HostsSpec
 
 _RANCHER = ("k3s", "rke2")
 _FIRST_WITH_OPEN_MODULES = (7, 5)

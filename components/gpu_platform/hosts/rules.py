@@ -11,7 +11,7 @@ from gpu_platform.core.rules import Problem, Severity, rule
 from gpu_platform.core.settings import Setting
 from gpu_platform.core.source import Source
 from gpu_platform.core.tree import as_map
-from gpu_platform.hosts.spec import SIGNALS
+from gpu_platform.hosts.eviction import SIGNALS
 
 _KIND = "KubeletConfiguration"
 

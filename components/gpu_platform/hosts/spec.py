@@ -4,8 +4,8 @@ from pydantic import Field
 
 from gpu_platform.core.model import Model, Text, VersionText, matching, one_of
 from gpu_platform.core.versions import CONTAINER_TOOLKIT_VERSION
+from gpu_platform.hosts.eviction import SIGNALS
 
-SIGNALS = ("memory.available", "nodefs.available", "imagefs.available", "nodefs.inodesFree", "imagefs.inodesFree")
 Signal = Annotated[str, one_of(SIGNALS, "an eviction signal")]
 Threshold = Annotated[
     Text,
