@@ -58,7 +58,7 @@ def _typed_list():
         json.dumps(NODES | {"metadata": {"note": "🚀"}}).encode(),
         _typed_list().encode(),
     ],
-    ids=["clean", "bom-crlf", "utf-16", "documents", "twice", "json-tabs", "json-array", "jq-stream", "json-emoji", "typed-list"],
+    ids=lambda data: f"{len(data)}-bytes",
 )
 def test_a_node_list_reads_the_same_however_it_was_saved(folder, nodes):
     folder({"gpu-operator.values.yaml": SLICED, "nodes.yaml": nodes})
@@ -100,8 +100,13 @@ def test_other_files_in_a_folder_change_nothing(folder):
         ("a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12)), 7, "aliases expand"),
         ("NAME    STATUS   ROLES    AGE\ngpu-1   Ready    <none>   4d\n", 1, "-o yaml"),
         ("driver: {enabled: false}\n", 1, "--chart"),
+        ("```yaml\na: 1\n```\n", 1, "code fence"),
+        ("a:\u00a01\nb: 2\n", 1, "non-breaking space"),
+        ("apiVersion: apps/v1\nkind: deployment\n", 2, "write Deployment"),
+        ("apiVersion: v1\nkind: Node\n", 2, "no name"),
+        ("", 1, "is empty"),
     ],
-    ids=["template", "plain-template", "tab", "broken", "latin-1", "deep", "aliases", "table", "no-chart"],
+    ids=lambda given: str(given)[:24],
 )
 def test_unusable_input_is_named_with_its_line(folder, content, line, says):
     folder({"input.yaml": content})

@@ -106,7 +106,9 @@ class Contents:
             self.findings.append(NOT_CHECKED.finding(at, "is not named after a chart that can be checked", fix))
         elif file.named and re.match(r"\s*NAME +STATUS +ROLES", file.text):
             raise unusable(at, "is kubectl's table, which has no labels", "use `kubectl get nodes -o yaml`")
-        elif file.named and documents:
+        elif file.named and not documents:
+            self.findings.append(NOT_CHECKED.finding(at, "is empty", "see whether the command that wrote it failed"))
+        elif file.named:
             message = "holds no Kubernetes objects, and its name does not say which chart it is for"
             self.findings.append(NOT_CHECKED.finding(at, message, _NAME_THE_CHART))
 

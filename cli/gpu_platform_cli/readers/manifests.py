@@ -1,17 +1,33 @@
 """Kubernetes objects out of parsed documents."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from gpu_platform.core.blueprint import Blueprint, KubeObject
 from gpu_platform.core.node_objects import node_from_object
-from gpu_platform.core.source import Source
+from gpu_platform.core.source import Source, unusable
 from gpu_platform.core.tree import YamlMap, as_list, as_map, as_text, dig
 from gpu_platform.core.yaml_io import unrendered_template
 from gpu_platform_cli.readers.node_facts import infer_cluster
 from gpu_platform_cli.readers.values import paths_in
 
+_KINDS = {
+    kind.lower(): kind
+    for kind in (
+        "List",
+        "Node",
+        "Pod",
+        "Deployment",
+        "StatefulSet",
+        "DaemonSet",
+        "Job",
+        "CronJob",
+        "ConfigMap",
+        "Secret",
+    )
+}
 # Some charts render their values, so a template is in order there.
 _HOLDERS_OF_VALUES = ("ConfigMap", "Application", "ApplicationSet", "HelmRelease", "HelmChart", "HelmChartConfig")
 
@@ -29,10 +45,21 @@ def objects_in(documents: Iterable[Any], of_list: YamlMap | None = None) -> Iter
         kind = body.get("kind")
         if not isinstance(kind, str) or not ("apiVersion" in body or "metadata" in body or "items" in body):
             continue
+        _refuse_unreadable(body, kind)
         if kind.endswith("List") and "items" in body:
             yield from objects_in(as_list(body["items"]), body)
         else:
             yield KubeObject(_without_secrets(body) if kind == "Secret" else body, Source(body.file, body.line))
+
+
+def _refuse_unreadable(body: YamlMap, kind: str) -> None:
+    """Passing these over would leave a workload unjudged, or a node uncounted, with no word of it."""
+    at = Source(body.file, body.lines.get("kind", body.line))
+    meant = _KINDS.get(unicodedata.normalize("NFKC", kind).strip(" .").lower(), kind)
+    if meant != kind and "." not in as_text(body.get("apiVersion")):
+        raise unusable(at, f"{kind!r} is not a kind that Kubernetes knows", f"write {meant}")
+    if kind == "Node" and body.get("apiVersion") == "v1" and not as_text(dig(body, "metadata", "name")):
+        raise unusable(at, "holds a Node with no name", "give it metadata.name")
 
 
 def refuse_templates(objects: Iterable[KubeObject]) -> None:

@@ -30,6 +30,13 @@ _NUMBER = re.compile(
     r"|(?:[0-9]{1,40}\.[0-9]{0,40}|\.[0-9]{1,40}|[0-9]{1,40})(?:[eE][-+]?[0-9]{1,2})?)"
 )
 _JSON = re.compile(r'[\s\[]*\{\s*"')
+# What pasting and merging leave in a file, for which the parser blames a later line.
+_STRAYS = (
+    (r"^<<<<<<< ", "holds merge conflict markers", "finish the merge"),
+    (r"^```", "holds a Markdown code fence", "remove the lines of backticks"),
+    (r"^[^#\n]*[:-]\u00a0", "has a non-breaking space, which YAML does not count as a space", "type a plain space"),
+    (r"^ *//", "has a // comment, which neither YAML nor JSON allows", "remove it"),
+)
 _TEMPLATE = re.compile(r"^[^#\n]*?\{\{", re.MULTILINE)
 
 
@@ -80,8 +87,10 @@ def _syntax_error(text: str, file: str, lines_before: int, index: int, problem: 
     if indent.strip(" "):
         culprit = "a tab" if "\t" in indent else "a non-breaking space"
         return unusable(at, f"is indented with {culprit}, which YAML does not allow", "indent with plain spaces")
-    if any(line.startswith("<<<<<<< ") for line in lines[: index + 2]):
-        return unusable(at, "holds merge conflict markers", "finish the merge")
+    read = "\n".join(lines[: index + 2])
+    for pattern, message, fix in _STRAYS:
+        if stray := re.search(pattern, read, re.MULTILINE):
+            return unusable(Source(file, lines_before + read.count("\n", 0, stray.start()) + 1), message, fix)
     return unusable(at, f"is not valid YAML: {problem}", "check the indentation, quotes and brackets here and above")
 
 
