@@ -9,7 +9,6 @@ from gpu_platform.core.forecast import Forecast
 from gpu_platform.core.nodes import SHARING_LABEL
 from gpu_platform.core.rules import Problem, Severity, rule
 from gpu_platform.core.source import Source
-from gpu_platform.gpu_operator.desired import PLUGIN_MODES
 from gpu_platform.gpu_operator.effect import operators
 
 _PROGRAMS: dict[Layer, Program] = {
@@ -22,6 +21,7 @@ _HOST_LAYERS: dict[Layer, str] = {
     "driver": "a second driver cannot load beside it",
     "toolkit": "a second one rewrites and restarts the container runtime that ACK manages",
 }
+_WITHOUT_PLUGIN = ("dra", "vgpu", "cgpu")
 _DRIVER_LABEL = "nvidia.com/gpu.deploy.driver"
 
 
@@ -109,7 +109,7 @@ def declared_owners_exist(plan: Forecast) -> Iterator[Problem]:
 
 def _needs(plan: Forecast, layer: Layer) -> bool:
     if layer == "devicePlugin":
-        return any(node.has_nvidia_gpu and node.labels.get(SHARING_LABEL) in PLUGIN_MODES for node in plan.nodes)
+        return any(node.has_nvidia_gpu and node.labels.get(SHARING_LABEL) not in _WITHOUT_PLUGIN for node in plan.nodes)
     # The operator's own DRA mode has no toolkit.
     return layer != "toolkit" or not any(operator.manages_dra for operator in operators(plan))
 
