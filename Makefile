@@ -12,6 +12,7 @@ install: .venv/.installed
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12 ...")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[ack,dev,sandbox]'
+	@$(BIN)/python -m compileall -q components cli sandbox
 	@touch $@
 
 demo: install
@@ -39,4 +40,5 @@ generate: .venv/.installed
 	$(BIN)/python -m tools.generate
 
 bench: install
+	@$(BIN)/python -m compileall -q components cli sandbox
 	$(BIN)/python -m benchmarks $(ARGS)

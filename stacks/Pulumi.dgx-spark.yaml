@@ -12,5 +12,7 @@ config:
         gpusPerNode: 1
         nodes: [spark-1]
         sharing: {mode: time-slicing, replicas: 4}
+    monitoring: {enabled: true}
     versions:
       gpu-operator: v26.7.0
+      kube-prometheus-stack: 88.5.3

@@ -12,6 +12,9 @@ from gpu_platform.device_plugin import desired as device_plugin
 from gpu_platform.dra import desired as dra
 from gpu_platform.gpu_operator import desired as gpu_operator
 from gpu_platform.hosts import desired as hosts
+from gpu_platform.monitoring import desired as monitoring
+from gpu_platform.monitoring.exporter import ExporterPlan, plan_exporter
+from gpu_platform.monitoring.monitors import Pods
 from gpu_platform.pools.desired import PoolPlan, plan_pools
 from gpu_platform.profiles import installs_operator
 from gpu_platform.sharing import desired as sharing
@@ -30,6 +33,8 @@ class Features(NamedTuple):
     storage: storage.StoragePlan | None
     volcano: volcano.VolcanoPlan | None
     dashboard: dashboard.DashboardPlan | None
+    monitoring: monitoring.MonitoringPlan | None
+    exporter: ExporterPlan | None
     ack: ack.AckPlan | None
     hosts: dict[str, list[hosts.Step]]
 
@@ -41,11 +46,12 @@ def plan_features(spec: PlatformSpec, site: Site) -> Features:
         plugin_namespace=site.namespace(GPU_OPERATOR if operators_plugin else DEVICE_PLUGIN),
         mig_manager_namespace=site.namespace(GPU_OPERATOR) if _has_mig_manager(spec, site) else None,
     )
+    runtime_class = hosts.runtime_class(spec.hosts, site)
     plugins = device_plugin.plan_device_plugins(
         site,
         plugin_config=shared.plugin_values,
         mig_strategy=shared.mig_strategy,
-        runtime_class=hosts.runtime_class(spec.hosts, site),
+        runtime_class=runtime_class,
         only_on=ack.freed_nodes(site),
         with_operator=with_operator,
     )
@@ -58,6 +64,13 @@ def plan_features(spec: PlatformSpec, site: Site) -> Features:
         vgpu_unit_mib=split.factor if split else 1,
         ignored_provisioners=volumes.provisioners if volumes else (),
     )
+    metrics = monitoring.plan_monitoring(
+        spec.monitoring,
+        site,
+        volcano_namespace=scheduler.namespace.name if scheduler else None,
+        vgpu=Pods(vgpu.NAMESPACE, vgpu.POD_LABELS) if split else None,
+    )
+    exporter = plan_exporter(site, metrics.exporter if metrics else None, runtime_class=runtime_class)
     operator = None
     if with_operator:
         operator = gpu_operator.plan_operator(
@@ -65,6 +78,7 @@ def plan_features(spec: PlatformSpec, site: Site) -> Features:
             plugin_config=shared.plugin_values if operators_plugin else None,
             mig_config=shared.mig_config.name if shared.mig_config else None,
             mig_strategy=shared.mig_strategy,
+            exporter=exporter.operator_values if exporter else None,
             # Feature discovery must read the same config as the plugin, so it comes from the same chart.
             feature_discovery=not (plugins and plugins.nvidia),
         )
@@ -77,7 +91,9 @@ def plan_features(spec: PlatformSpec, site: Site) -> Features:
         storage=volumes,
         volcano=scheduler,
         dashboard=dashboard.plan_dashboard(spec.volcano.dashboard, site) if scheduler else None,
-        ack=ack.plan_ack(spec.ack, site),
+        monitoring=metrics,
+        exporter=exporter,
+        ack=ack.plan_ack(spec.ack, site, alerts=metrics.alerts if metrics else ()),
         hosts=hosts.plan_hosts(spec.hosts, site, nfs=volumes is not None, mig_manager=_has_mig_manager(spec, site)),
     )
 

@@ -9,6 +9,7 @@ from gpu_platform.composition import Features, plan_features, plan_node_pools
 from gpu_platform.core.blueprint import Blueprint, Cluster, KubeObject, Release, Waiver, group_by, parts_of
 from gpu_platform.core.site import Site
 from gpu_platform.core.tree import merge
+from gpu_platform.monitoring.desired import prometheus_owner
 from gpu_platform.pools.desired import PoolPlan
 from gpu_platform.profiles import PROFILES, owners_of
 from gpu_platform.spec import PlatformSpec
@@ -27,6 +28,7 @@ class Stack(NamedTuple):
 def plan_stack(spec: PlatformSpec, written: Any = None) -> Stack:
     """`written` is the spec as read from its file, which gives findings their lines."""
     site = Site(spec, owners_of(spec), PROFILES[spec.profile].distribution, written)
+    site = replace(site, default_owners={**site.owners, "prometheus": prometheus_owner(spec.monitoring, site)})
     pools = plan_node_pools(spec, site)
     features = plan_features(spec, site)
     parts = list(parts_of(features))

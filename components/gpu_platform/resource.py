@@ -9,6 +9,7 @@ import pulumi
 import pulumi_kubernetes
 
 from gpu_platform.ack.resource import AckMonitoring, missing_extra
+from gpu_platform.composition import Features
 from gpu_platform.core.chart_source import chart_source
 from gpu_platform.core.forecast import Forecast
 from gpu_platform.core.mocked import is_mocked
@@ -22,6 +23,7 @@ from gpu_platform.device_plugin.resource import DevicePlugins
 from gpu_platform.dra.resource import DraDriver
 from gpu_platform.gpu_operator.resource import GpuOperator
 from gpu_platform.live import ClusterError, LiveCluster
+from gpu_platform.monitoring.resource import GpuExporter, GpuMonitoring
 from gpu_platform.outputs import stack_outputs
 from gpu_platform.pools.resource import NodePools
 from gpu_platform.preflight import preflight
@@ -61,35 +63,38 @@ class GpuPlatform(pulumi.ComponentResource):
         super().__init__("gpu-platform:index:GpuPlatform", name, _intent(stack.spec), opts)
 
         self.provider = _provider(name, stack.spec.cluster.context, self)
-        components = self._install(name, stack)
+        components = self._install(name, stack.features, NodePools(f"{name}-nodes", stack.pools, self._after()))
         installed = pulumi.Output.all(*(child.id for part in components if part for child in part.children))
 
         self.outputs = stack_outputs(stack, forecast)
         self.ready: pulumi.Output[bool] = installed.apply(lambda _: self._wait(stack, forecast))
         self.register_outputs({**self.outputs, "ready": self.ready})
 
-    def _install(self, name: str, stack: Stack) -> list[Component | None]:
-        features = stack.features
+    def _install(self, name: str, plans: Features, pools: NodePools) -> list[Component | None]:
+        after = self._after
+        sharing = GpuSharing(f"{name}-sharing", plans.sharing, after())
+        # The operator's exporter reads its counters from a ConfigMap, so that comes first; a standalone one comes last.
+        is_standalone = plans.exporter is not None and plans.exporter.release is not None
+        counters = (
+            None if is_standalone else plans.exporter and GpuExporter(f"{name}-exporter", plans.exporter, after())
+        )
         # Labels go first: the operator would otherwise start its plugin on nodes that are meant for another.
-        pools = NodePools(f"{name}-nodes", stack.pools, self._after())
-        sharing = GpuSharing(f"{name}-sharing", features.sharing, self._after())
-        operator = features.operator and GpuOperator(f"{name}-operator", features.operator, self._after(pools, sharing))
-        plugins = features.plugins and DevicePlugins(
-            f"{name}-plugins", features.plugins, self._after(pools, sharing, operator)
-        )
-        dra = features.dra and DraDriver(f"{name}-dra", features.dra, self._after(pools, operator, plugins))
-        vgpu = features.vgpu and VgpuPlugin(
-            f"{name}-vgpu", features.vgpu, self._after(), runtime=[pools, operator, plugins]
-        )
+        operator = plans.operator and GpuOperator(f"{name}-operator", plans.operator, after(pools, sharing, counters))
+        plugins = plans.plugins and DevicePlugins(f"{name}-plugins", plans.plugins, after(pools, sharing, operator))
+        runtime = [pools, operator, plugins]
+        exporter = counters or (plans.exporter and GpuExporter(f"{name}-exporter", plans.exporter, after(*runtime)))
+        dra = plans.dra and DraDriver(f"{name}-dra", plans.dra, after(*runtime))
+        vgpu = plans.vgpu and VgpuPlugin(f"{name}-vgpu", plans.vgpu, after(), runtime=runtime)
+
         # Volcano waits for nothing more: what a protected resource depends on outlives `destroy --exclude-protected`.
-        device_config = vgpu.device_config if vgpu else None
-        volcano = features.volcano and Volcano(f"{name}-volcano", features.volcano, self._after(device_config))
-        dashboard = features.dashboard and VolcanoDashboard(
-            f"{name}-dashboard", features.dashboard, self._after(volcano)
-        )
-        storage = features.storage and SharedStorage(f"{name}-storage", features.storage, self._after())
-        ack = features.ack and AckMonitoring(f"{name}-ack", features.ack, self._after())
-        return [pools, sharing, operator, plugins, ack, dra, vgpu, volcano, dashboard, storage]
+        volcano = plans.volcano and Volcano(f"{name}-volcano", plans.volcano, after(vgpu and vgpu.device_config))
+        dashboard = plans.dashboard and VolcanoDashboard(f"{name}-dashboard", plans.dashboard, after(volcano))
+        storage = plans.storage and SharedStorage(f"{name}-storage", plans.storage, after())
+
+        # On ACK the add-on brings the monitors' CRDs.
+        ack = plans.ack and AckMonitoring(f"{name}-ack", plans.ack, after())
+        monitoring = plans.monitoring and GpuMonitoring(f"{name}-monitoring", plans.monitoring, after(ack))
+        return [*runtime, sharing, exporter, dra, vgpu, volcano, dashboard, storage, ack, monitoring]
 
     def _after(self, *earlier: pulumi.Resource | None) -> pulumi.ResourceOptions:
         return pulumi.ResourceOptions(

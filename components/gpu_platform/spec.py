@@ -11,6 +11,7 @@ from gpu_platform.core.spec import PoolName, SiteSpec
 from gpu_platform.dashboard.spec import DashboardSpec
 from gpu_platform.dra.spec import DraSpec
 from gpu_platform.hosts.spec import HostsSpec
+from gpu_platform.monitoring.spec import MonitoringSpec
 from gpu_platform.storage.spec import StorageSpec
 from gpu_platform.vgpu.spec import VgpuSpec
 from gpu_platform.volcano.spec import VolcanoSpec
@@ -81,6 +82,7 @@ class PlatformSpec(SiteSpec):
     volcano: VolcanoSection = Field(default_factory=VolcanoSection.model_construct)
     vgpu: VgpuSpec = Field(default_factory=VgpuSpec.model_construct)
     storage: StorageSpec = Field(default_factory=StorageSpec.model_construct)
+    monitoring: MonitoringSpec = Field(default_factory=MonitoringSpec.model_construct)
     ack: AckSpec = Field(default_factory=AckSpec.model_construct)
     hosts: HostsSpec = Field(default_factory=HostsSpec.model_construct)
     wait: WaitSpec = Field(default_factory=WaitSpec.model_construct)

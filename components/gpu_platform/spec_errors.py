@@ -44,7 +44,7 @@ def explain_errors(error: ValidationError, model: type[BaseModel], data: Any, lo
 def _written_path(data: Any, detail: ErrorDetails) -> KeyPath:
     """pydantic's path also names the branches of unions, which are not in the file."""
     path: list[str | int] = []
-    for part in detail["loc"]:
+    for part in detail["loc"][:-1] if detail["type"] == "missing" else detail["loc"]:
         here = dig(data, *path)
         if part in as_map(here) or (isinstance(here, list) and isinstance(part, int)):
             path.append(part)

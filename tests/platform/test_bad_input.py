@@ -61,6 +61,7 @@ def mistakes(text):
         ("          mode: time-slicing\n", "", 12, "`mode` is required"),
         ('"1.34"', "1.30", 6, 'quote it: "1.30"'),
         ("      context: prod\n", "", 4, "add `context` under cluster"),
+        ("context: prod", "context:", 5, "cluster.context: this key is required"),
         ("      context", "\tcontext", 5, "a tab"),
         ("    pools:", "    versions: {gpu-operater: v26.7.0}\n    pools:", 7, "did you mean 'gpu-operator'?"),
         ("    pools:", "    versions: {gpu-operator: latest}\n    pools:", 7, "an exact version"),

@@ -28,10 +28,12 @@ def plain_files(stack: Stack, folder: Path) -> dict[str, str]:
 
 def companion_files(stack: Stack) -> dict[str, str]:
     """What no deployment tool applies: nodes, cluster facts, and the files for hosts and for import."""
+    monitoring = stack.features.monitoring
     nodes = [body for node in stack.blueprint.nodes for body in node_to_objects(node)]
     return {
         "nodes.yaml": _NODES_HEADER + dump({"apiVersion": "v1", "kind": "List", "items": nodes}),
         "cluster.yaml": dump_cluster_facts(stack.blueprint),
         "label-nodes.sh": label_script(stack),
+        **{f"dashboards/{name}.json": text for name, text in (monitoring.dashboards if monitoring else {}).items()},
         **host_files(stack.features.hosts),
     }

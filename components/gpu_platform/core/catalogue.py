@@ -22,6 +22,9 @@ class Card(NamedTuple):
     vendor: Vendor = "nvidia"
     arch: str = "amd64"
 
+    def __hash__(self) -> int:
+        return hash((self.product, self.memory_mib))
+
 
 _80GB = seven_slices(10, 20, 40, 80)
 _141GB = seven_slices(18, 35, 71, 141)

@@ -8,12 +8,13 @@ from gpu_platform.core.catalogue import Card, bare_product, find_card, other_car
 from gpu_platform.core.mig import most_instances
 from gpu_platform.core.nodes import DEFAULT_HOST_RESERVE_GIB, GPU_RESOURCE, Node, Taint
 from gpu_platform.core.source import Source
-from gpu_platform.core.tree import Values, as_int, as_list, as_text, dig, text_map
+from gpu_platform.core.tree import Values, YamlMap, as_int, as_list, as_text, dig, text_map
 
 PRODUCT_LABEL = "nvidia.com/gpu.product"
 COUNT_LABEL = "nvidia.com/gpu.count"
 MEMORY_LABEL = "nvidia.com/gpu.memory"
 _AMD_PRODUCT_LABEL = "amd.com/gpu.product-name"
+_MOST_CARDS = 1024  # A count above this is not believed.
 _OS_RELEASE = "feature.node.kubernetes.io/system-os_release."
 _OS_IMAGES = {"Ubuntu": "ubuntu", "Debian": "debian", "Red Hat": "rhel", "Rocky": "rocky", "Amazon": "amzn"}
 
@@ -29,13 +30,14 @@ def node_from_object(body: Values, source: Source) -> Node:
     allocatable = text_map(dig(body, "status", "allocatable") or dig(body, "status", "capacity"))
     info = text_map(dig(body, "status", "nodeInfo"))
     card = _card(labels, allocatable)
+    cards = as_int(annotations.get(_CARDS)) or _physical_cards(card, labels, allocatable)
     reserve = as_int(annotations.get(_RESERVE))
     return Node(
         name=as_text(dig(body, "metadata", "name")),
         source=source,
         labels=labels,
         card=card,
-        gpus=as_int(annotations.get(_CARDS)) or _physical_cards(card, labels, allocatable),
+        gpus=cards if 0 < cards <= _MOST_CARDS else None,
         taints=tuple(_taint(taint) for taint in as_list(dig(body, "spec", "taints"))),
         annotations=annotations,
         allocatable=allocatable,
@@ -45,7 +47,7 @@ def node_from_object(body: Values, source: Source) -> Node:
         runtime=info.get("containerRuntimeVersion"),
         kubelet=info.get("kubeletVersion"),
         host_reserve_gib=DEFAULT_HOST_RESERVE_GIB if reserve is None else reserve,
-        label_sources=getattr(raw_labels, "lines", None),
+        label_sources=raw_labels.lines if isinstance(raw_labels, YamlMap) else None,
     )
 
 
@@ -103,7 +105,7 @@ def _card(labels: Mapping[str, str], allocatable: Mapping[str, str]) -> Card | N
     )
 
 
-def _physical_cards(card: Card | None, labels: Mapping[str, str], allocatable: Mapping[str, str]) -> int | None:
+def _physical_cards(card: Card | None, labels: Mapping[str, str], allocatable: Mapping[str, str]) -> int:
     count = as_int(labels.get(COUNT_LABEL)) or as_int(labels.get("aliyun.accelerator/nvidia_count"))
     if not count:
         advertised = as_int(allocatable.get(GPU_RESOURCE)) or as_int(allocatable.get("amd.com/gpu")) or 0
@@ -112,7 +114,7 @@ def _physical_cards(card: Card | None, labels: Mapping[str, str], allocatable: M
     profile = labels.get(PRODUCT_LABEL, "").removesuffix("-SHARED").partition("-MIG-")[2]
     if card and card.mig and profile in card.mig:
         count = -(-count // most_instances(card.mig, profile))
-    return count if count > 0 else None
+    return count
 
 
 def _operating_system(labels: Mapping[str, str], image: str) -> str | None:

@@ -13,6 +13,7 @@ from gpu_platform.core.source import Source
 from gpu_platform.device_plugin import effect as device_plugin
 from gpu_platform.dra import effect as dra
 from gpu_platform.gpu_operator import effect as gpu_operator
+from gpu_platform.monitoring import effect as monitoring
 from gpu_platform.review.observed import observed_offers
 from gpu_platform.sharing import effect as sharing
 from gpu_platform.vgpu import effect as vgpu
@@ -22,6 +23,7 @@ DAEMONS: tuple[Callable[[Blueprint], Iterable[Daemon]], ...] = (
     device_plugin.daemons,
     dra.daemons,
     ack.daemons,
+    monitoring.daemons,
     vgpu.daemons,
 )
 OFFERS: Mapping[Program, Callable[[Forecast, Node, Daemon], list[Offer] | None]] = {

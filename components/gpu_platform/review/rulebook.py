@@ -10,8 +10,10 @@ from gpu_platform.dra import rules as dra_rules
 from gpu_platform.gpu_operator import driver_rules, toolkit_rules
 from gpu_platform.gpu_operator import rules as operator_rules
 from gpu_platform.hosts import rules as hosts_rules
+from gpu_platform.monitoring import rules as monitoring_rules
 from gpu_platform.review import node_rules, owner_rules, runtime_rules, volcano_rules
 from gpu_platform.review.drift import DRIFT_RULES
+from gpu_platform.review.impact.workloads import NO_LONGER_FITS
 from gpu_platform.review.input_rules import INPUT_RULES
 from gpu_platform.review.pulumi_rules import PULUMI_RULES
 from gpu_platform.sharing import config_rules, mig_rules, wiring_rules
@@ -34,6 +36,7 @@ RULES: tuple[Rule, ...] = (
     *vgpu_rules.RULES,
     *dashboard_rules.RULES,
     *storage_rules.RULES,
+    *monitoring_rules.RULES,
     *owner_rules.RULES,
     *runtime_rules.RULES,
     *device_plugin_rules.RULES,
@@ -54,8 +57,8 @@ NODE_NOT_FOUND = RuleInfo(
     "Labelling a node that does not exist would create an empty Node object. This rule cannot be waived.",
     "Correct the name, or join the node to the cluster first.",
 )
-# These cannot be judged offline. The first two open every preview; the others are the policy pack's and `verify`'s.
-LIVE_RULES = (CLUSTER_VERSION, NODE_NOT_FOUND, *PULUMI_RULES, *DRIFT_RULES)
+# One Blueprint cannot show these. The first two open every preview; the rest are the pack's, `verify`'s and `diff`'s.
+LIVE_RULES = (CLUSTER_VERSION, NODE_NOT_FOUND, *PULUMI_RULES, *DRIFT_RULES, NO_LONGER_FITS)
 
 UNUSED_WAIVER = RuleInfo(
     "waiver-unused",
