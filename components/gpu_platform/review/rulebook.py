@@ -13,6 +13,7 @@ from gpu_platform.hosts import rules as hosts_rules
 from gpu_platform.monitoring import rules as monitoring_rules
 from gpu_platform.review import node_rules, owner_rules, runtime_rules, volcano_rules
 from gpu_platform.review.drift import DRIFT_RULES
+from gpu_platform.review.fit import rules as fit_rules
 from gpu_platform.review.impact.workloads import NO_LONGER_FITS
 from gpu_platform.review.input_rules import INPUT_RULES
 from gpu_platform.review.pulumi_rules import PULUMI_RULES
@@ -43,6 +44,7 @@ RULES: tuple[Rule, ...] = (
     *hosts_rules.RULES,
     *ack_rules.RULES,
     *arms_rules.RULES,
+    *fit_rules.RULES,
 )
 
 CLUSTER_VERSION = RuleInfo(
