@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+import yaml
 
 from tests.support import cli
 
@@ -85,6 +86,28 @@ def test_findings_are_new_resolved_or_standing(repository):
     repository.write("prod")
     resolved = report("--base", "main")["findings"]
     assert [(one["rule"], one["status"]) for one in resolved] == [(one["rule"], "resolved") for one in new]
+
+
+def test_workloads_that_fitted_and_no_longer_do_are_listed(repository):
+    def pod(name, resource):
+        container = {"name": "main", "image": "cuda", "resources": {"limits": {resource: 1}}}
+        return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": {"containers": [container]}}
+
+    pods = [pod("notebook", "nvidia.com/gpu"), pod("never-fitted", "amd.com/gpu")]
+    (repository.project / "jobs.yaml").write_text(yaml.safe_dump_all(pods))
+    repository.write("prod", replicas=2)
+    assert report("--base", "main", "--workloads", "jobs.yaml")["findings"] == []
+
+    repository.path("prod").write_text(
+        repository.path("prod").read_text().replace("replicas: 2", "replicas: 2\n          rename: true")
+    )
+    (finding,) = report("--base", "main", "--workloads", "jobs.yaml", status=1)["findings"]
+    assert (finding["rule"], finding["object"], finding["file"]) == (
+        "workload-no-longer-fits",
+        "Pod/notebook",
+        "jobs.yaml",
+    )
+    assert "1 workload no longer fits" in cli("diff", "--base", "main", "--workloads", "jobs.yaml").stdout
 
 
 def test_what_others_merged_meanwhile_is_not_this_change(repository):
