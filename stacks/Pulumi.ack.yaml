@@ -32,6 +32,8 @@ config:
       enabled: true
       queues:
         research: {weight: 2}
+    monitoring:
+      enabled: true
     versions:
       nvidia-device-plugin: "0.20.0"
       volcano: "1.15.1"

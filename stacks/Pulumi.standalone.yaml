@@ -25,7 +25,10 @@ config:
         gpu: MI210
         gpusPerNode: 2
         nodes: [mi210-1]
+    monitoring:
+      enabled: true
     versions:
       nvidia-device-plugin: "0.20.0"
       amd-gpu: "0.21.0"
       dcgm-exporter: "4.8.2"
+      kube-prometheus-stack: "88.5.3"

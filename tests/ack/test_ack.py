@@ -126,6 +126,14 @@ def test_what_is_declared_through_the_api_shows_in_the_facts():
     assert len({json.dumps(facts(spec, plan)) for plan in plans}) == 3
 
 
+def test_the_platform_sends_its_alerts_to_arms_and_installs_no_prometheus():
+    planned = stack(DECLARED % "" + "monitoring: {enabled: true}")
+    seen = registered(lambda: GpuPlatform("gpu", planned)).values()
+    rules = [one.inputs for one in seen if one.type.endswith(":PrometheusAlertRule")]
+    assert any("DCGM_FI_DEV_GPU_TEMP" in rule["expression"] for rule in rules)
+    assert [one.name for one in seen if one.type.endswith((":Release", ":PrometheusRule"))] == []
+
+
 def test_the_extra_is_needed_only_with_a_cluster_id(monkeypatch):
     monkeypatch.setitem(sys.modules, "pulumi_alicloud", None)
     seen = registered(lambda: GpuPlatform("gpu", stack(ACK)))

@@ -4,6 +4,7 @@ from tests.device_plugin.objects import daemon_set, rancher_node, runtime_class
 from tests.support import Case, node
 
 OPERATOR, PLUGIN = "gpu-operator.values.yaml", "nvidia-device-plugin.values.yaml"
+EXPORTER = "dcgm-exporter.values.yaml"
 NO_OPERATOR = "operator: {enabled: false}\n"
 BY_CLASS, K3S = "runtimeClassName: nvidia", rancher_node()
 NO_PLUGIN = "devicePlugin: {enabled: false}\n"
@@ -73,6 +74,10 @@ CASES = [
     by_hand("nvcr.io/nvidia/k8s-device-plugin:v0.17.4", rancher_node(product=None)),
     by_hand("nvcr.io/nvidia/k8s-device-plugin:v0.17.4", K3S, command=["gpu-feature-discovery"]),
     by_hand("nvcr.io/nvidia/gpu-feature-discovery:v0.8.2", K3S),
+    by_hand("nvcr.io/nvidia/k8s/dcgm-exporter:4.5.3-4.8.2-distroless", K3S),
+    charted(
+        "chart dcgm-exporter", {EXPORTER: "", PLUGIN: BY_CLASS}, {EXPORTER: BY_CLASS, PLUGIN: BY_CLASS}, nodes=node()
+    ),
     by_hand("docker.io/projecthami/volcano-vgpu-device-plugin:v1.12.0", K3S),
     Case(
         "runtime-class-missing",
