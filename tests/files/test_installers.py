@@ -142,3 +142,9 @@ def test_values_that_are_filled_in_later_are_not_judged(folder):
 )
 def test_version_ranges(constraint, expected):
     assert newest_matching(constraint, ["0.14.5", "0.15.0", "1.2.3", "1.2.9", "1.10.0", "2.0.0"]) == expected
+
+
+def test_a_parent_charts_values_are_understood_when_given_alone(folder):
+    folder(SLICED_BY["parent-chart"] | {"nodes.yaml": NODES})
+    report = check("gpu-operator/values.yaml", "nodes.yaml")
+    assert (report["capacity"], report["findings"]) == (SLICED_CAPACITY, [])

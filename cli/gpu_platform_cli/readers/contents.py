@@ -8,7 +8,8 @@ from typing import Any
 from gpu_platform.core.blueprint import KubeObject, Release
 from gpu_platform.core.rules import Finding
 from gpu_platform.core.source import InputError, Mistake, Source, unusable
-from gpu_platform.core.tree import YamlMap, as_map, dig
+from gpu_platform.core.tree import YamlMap, as_list, as_map, as_text, dig
+from gpu_platform.core.versions import CHARTS
 from gpu_platform.core.yaml_io import parse_documents
 from gpu_platform.review.input_rules import DUPLICATE_KEY, NOT_CHECKED
 from gpu_platform_cli.readers.manifests import objects_in, refuse_templates
@@ -79,13 +80,14 @@ class Contents:
         """False when the file is none of ours, or has a reader of its own."""
         first, base = dig(documents, 0), PurePath(file.name).name
         self.unsorted[file.name] = file.text
-        if "gpu-platform:spec" in as_map(dig(first, "config")):
+        if any(key.startswith("gpu-platform") for key in as_map(dig(first, "config"))):
             self.stacks += [file] if file.named or self.other_stacks else []
             return False
         if base.startswith("helmfile") or dig(first, "releases", 0, "chart"):
             self.helmfiles += [document for document in documents if isinstance(document, YamlMap)]
-        elif base == "Chart.yaml" and isinstance(first, YamlMap):
-            self.parent_charts.append(first)
+        elif base == "Chart.yaml":
+            names = [as_text(dig(one, "name")) for one in as_list(dig(first, "dependencies"))]
+            self.parent_charts += [first] if CHARTS.keys() & names else []
         elif re.fullmatch(_CLUSTER_FILE, base) and _CLUSTER_KEYS & as_map(first).keys():
             self.cluster_files += values_in(documents, file.name)
         elif self.chart and (chart.name == self.chart.name if chart else file.named or "values" in base):

@@ -26,7 +26,7 @@ def input_files(paths: Iterable[str | Path]) -> Iterator[InputFile]:
     found: dict[str, tuple[Path, bool]] = {}
     for path in map(Path, paths):
         named = not os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-        for file in [path] if named else _files_in(path):
+        for file in _with_its_chart(path) if named else _files_in(path):
             real = os.path.realpath(file)
             if named or real not in found:
                 found[real] = (file, named)
@@ -36,6 +36,12 @@ def input_files(paths: Iterable[str | Path]) -> Iterator[InputFile]:
             yield InputFile(name, read_stream(sys.stdin.buffer, name) if name is STDIN else read_text(file), named)
         except InputError as error:
             yield InputFile(name, "", named, error)
+
+
+def _with_its_chart(file: Path) -> list[Path]:
+    """Only the Chart.yaml beside a values.yaml shows that its keys are those of a parent chart."""
+    about = file.parent / "Chart.yaml"
+    return [file, about] if file.name == "values.yaml" and about.is_file() else [file]
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

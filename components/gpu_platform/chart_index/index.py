@@ -65,6 +65,12 @@ def keys_of(chart: str, version: str) -> Keys:
     return {key: shape for key, shape in keys.items() if shape}
 
 
+@cache
+def names_under(chart: str, version: str, parent: str) -> list[str]:
+    split = (key.rpartition(".") for key in keys_of(chart, version))
+    return [name for above, _, name in split if above == parent and name != EVERY_ENTRY]
+
+
 def write_index(chart: str, versions: Mapping[str, Keys]) -> None:
     changes: dict[str, dict[str, str | None]] = {}
     before: Keys = {}

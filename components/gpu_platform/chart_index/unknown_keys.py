@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from gpu_platform.chart_index.index import indexed_versions, keys_of
+from gpu_platform.chart_index.index import indexed_versions, keys_of, names_under
 from gpu_platform.chart_index.keys import Value, indexed_values
 from gpu_platform.core.forecast import Forecast
 from gpu_platform.core.rules import Problem, Severity, rule
-from gpu_platform.core.source import closest
+from gpu_platform.core.source import closest, dotted
 from gpu_platform.core.tree import as_map
 
 _MOST_SUGGESTIONS = 200  # A search of the index for each, which a file of nothing but unknown keys would drag out.
@@ -28,8 +28,7 @@ def values_are_read_by_the_chart(plan: Forecast) -> Iterator[Problem]:
 
 
 def _siblings(value: Value) -> list[str]:
-    prefix = value.setting.key.removesuffix(str(value.setting.path[-1]))
-    return [rest for key in value.keys if key.startswith(prefix) and "." not in (rest := key[len(prefix) :])]
+    return names_under(value.release.chart, value.indexed, dotted(value.setting.path[:-1]))
 
 
 def _slip_of(value: Value) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from gpu_platform.chart_index.index import Shape
+from gpu_platform.chart_index.index import Shape, names_under
 from gpu_platform.chart_index.keys import Value, indexed_values
 from gpu_platform.core.blueprint import KubeObject
 from gpu_platform.core.forecast import Forecast
@@ -75,8 +75,8 @@ def _collection_fix(value: Value) -> str:
         return f"set {setting.key}.enabled to {setting.text}"
     if "\n" in setting.text and setting.path[-1] in ("data", "map"):
         return "nest the text under the name of a file, such as `config.yaml: |`"
-    fields = [key for key in value.keys if key.rpartition(".")[0] == setting.key and not key.endswith("*")]
-    return f"write a map of `key: value` lines{f', such as {fields[0]}' if fields else ''}"
+    fields = names_under(value.release.chart, value.indexed, setting.key)
+    return f"write a map of `key: value` lines{f', such as {setting.key}.{fields[0]}' if fields else ''}"
 
 
 def _scalar(value: Value) -> Iterator[Problem]:
