@@ -3,9 +3,16 @@
 from pathlib import Path
 
 import pytest
+from pulumi_policy import (
+    PolicyCustomTimeouts,
+    PolicyResource,
+    PolicyResourceOptions,
+    ResourceValidationArgs,
+    StackValidationArgs,
+)
 from pulumi_policy.proxy import UNKNOWN_STRING_VALUE, unknown_checking_proxy
 
-from gpu_platform_cli.policy_pack import plain_inputs
+from gpu_platform_cli.policy_pack import plain_inputs, policies
 from gpu_platform_cli.readers.pulumi_program import UNKNOWN, Resource, judge_program
 from tests.files.samples import deployment, thing, write
 from tests.support import node
@@ -91,3 +98,21 @@ def test_volcano_without_its_hook_needs_the_secret_from_elsewhere():
     webhook = resource("kubernetes:apps/v1:Deployment", "admission", body, "kubernetes:helm.sh/v4:Chart$")
     assert judged(webhook) == {("admission", "volcano-certificate-missing"): "error"}
     assert judged(webhook, resource("kubernetes:core/v1:Secret", "tls", thing("v1", "Secret", "tls"))) == {}
+
+
+def test_the_policies_judge_inputs_and_split_findings_by_severity(tmp_path):
+    write(tmp_path, {"cluster.yaml": {"waivers": [{"rule": "release-auto-named", "reason": "a test cluster"}]}})
+    collect, errors, warnings = policies(tmp_path)
+    one = release(name="operator-0a1b2c3d", values={"mig": "single", "gfd": {"enabeld": True}})
+    options = PolicyResourceOptions(False, [], None, [], PolicyCustomTimeouts(0, 0, 0), [], None)
+    config = {"files": ["cluster.yaml"]}
+    collect.validate(ResourceValidationArgs(one.type, one.inputs, one.urn, "operator", options, None, config), None)
+    stack = StackValidationArgs([PolicyResource(one.type, {}, one.urn, "operator", options, None, None, [], {})])
+
+    def reported(policy):
+        seen = []
+        policy.validate(stack, lambda message, urn: seen.append((message.split()[1], urn)))
+        return policy.enforcement_level.value, seen
+
+    assert reported(errors) == ("mandatory", [("[value-wrong-type]", one.urn)])
+    assert reported(warnings) == ("advisory", [("[value-unknown-key]", one.urn)])
