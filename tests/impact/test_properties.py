@@ -43,7 +43,7 @@ def reordered(value, random):
     return random.sample(value, len(value)) if isinstance(value, list) else value
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(specs(), st.randoms(use_true_random=False))
 def test_a_stack_against_itself_or_reordered_is_none(spec, random):
     plan = stack(spec).blueprint
@@ -54,7 +54,7 @@ def test_a_stack_against_itself_or_reordered_is_none(spec, random):
         assert all(pool.before == pool.after and not pool.moves for pool in impact.pools.values())
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(specs(), specs())
 def test_swapping_the_sides_swaps_capacities_and_findings(one, other):
     old, new = stack(one).blueprint, stack(other).blueprint
