@@ -100,6 +100,17 @@ def test_a_field_added_to_the_policy_counts_when_kubectl_wrote_it():
     assert "spec.devicePlugin.config.default is any, not unset" in verify(cluster_policy=by_hand)["object-differs"]
 
 
+def test_a_field_that_a_feature_gate_dropped_is_no_edit():
+    live = {"apiVersion": "resource.k8s.io/v1", "kind": "DeviceClass", "metadata": {"name": "gpu"}, "spec": {}}
+
+    def rules(spec):
+        seen = observation([gpu_node(), live], [installed(OPERATOR, manifest=[live | {"spec": spec}])])
+        return [found.rule for found in findings_of(Comparison(STACK, "prod", seen))]
+
+    assert "object-differs" not in rules({"extendedResourceName": GPU})
+    assert "object-differs" in rules({"selectors": [{"cel": {}}]})
+
+
 def test_a_secret_that_drifted_is_named_and_not_shown():
     values = merge(
         OPERATOR.values, {"driver": {"password": "hunter2", "env": [{"name": "A_TOKEN", "value": "hunter2"}]}}

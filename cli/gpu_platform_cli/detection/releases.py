@@ -22,7 +22,7 @@ _REPLACED_BY_POOLS: dict[str, tuple[KeyPath, ...]] = {
 # Here the chart's default stays in force, since ours would restart the driver, rename GPUs, or cannot be applied.
 _KEPT_AS_RUNNING: dict[str, tuple[KeyPath, ...]] = {
     GPU_OPERATOR.name: (("driver",), ("daemonsets",), ("cdi",), ("mig",)),
-    NFS_PROVISIONER.name: (("storageClass",),),
+    NFS_PROVISIONER.name: (("storageClass", "reclaimPolicy"), ("storageClass", "onDelete")),
     PROMETHEUS_STACK.name: (("prometheus", "prometheusSpec", "retention"),),
 }
 
@@ -94,7 +94,7 @@ def _own_values(draft: Draft, derived: Release, install: Install, seen: Observat
 
 def _running(defaults: Values, path: KeyPath, derived: Any) -> Any:
     default = dig(defaults, *path)
-    return [] if default is None and isinstance(derived, list) else default
+    return type(derived)() if default is None and isinstance(derived, list | str) else default
 
 
 def _under(path: KeyPath, prefixes: dict[str, tuple[KeyPath, ...]], chart: str) -> bool:

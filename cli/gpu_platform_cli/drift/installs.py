@@ -112,9 +112,9 @@ def _rendered(both: Comparison, release: Release, install: Install) -> Iterator[
 def _edited_fields(applied: KubeObject, live: KubeObject, install: Install | None = None) -> list[str]:
     wanted = {"metadata": {"labels": applied.labels}} if install is None else {}
     found = list(differing(wanted | applied_fields(applied.body), live.body))
-    if install and applied.kind == "ClusterPolicy":
-        # The CRD prunes what it does not know, so only a value that the stack set is sure to have been there.
-        found = [one for one in found if one[2] is not None or dig(install.raw_values, *one[0][1:]) is not None]
+    if install:
+        found = [one for one in found if one[2] is not None or _was_stored(applied, one[0], one[1], install)]
+    if applied.kind == "ClusterPolicy":
         found += _added_by_hand(applied, live)
     # Any text may be a secret in these, and an `env` entry's value does not show what it is.
     quiet = applied.kind in ("Secret", "ConfigMap")
@@ -122,6 +122,13 @@ def _edited_fields(applied: KubeObject, live: KubeObject, install: Install | Non
         dotted(path) if quiet or "value" in path or "args" in path else _change(path, ours, theirs)
         for path, ours, theirs in found
     ]
+
+
+def _was_stored(applied: KubeObject, path: KeyPath, value: Any, install: Install) -> bool:
+    """The API server drops a field that a CRD lacks, or whose feature gate is off, so its absence may be no edit."""
+    if applied.kind == "ClusterPolicy":
+        return dig(install.raw_values, *path[1:]) is not None
+    return applied.kind == "ConfigMap" or "nodeSelector" in path or isinstance(value, list)
 
 
 def _added_by_hand(applied: KubeObject, live: KubeObject) -> Iterator[tuple[KeyPath, Any, Any]]:

@@ -49,13 +49,17 @@ def next_up(stack: Stack, seen: Observation) -> Impact:
 
 def _restated_defaults(wanted: Values, defaults: Values) -> Values:
     """Those of the stack's values that only say what the chart does anyway, and so change nothing."""
-    same = {key: value for key, value in wanted.items() if value == defaults.get(key, [])}
+    same = {key: value for key, value in wanted.items() if _is_default(value, defaults.get(key))}
     sections = {
         key: _restated_defaults(value, as_map(defaults.get(key)))
         for key, value in wanted.items()
         if isinstance(value, dict)
     }
     return {key: value for key, value in sections.items() if value} | same
+
+
+def _is_default(value: object, default: object) -> bool:
+    return value in ([], "") if default is None else value == default
 
 
 def dropped_secrets(stack: Stack, seen: Observation) -> Iterator[str]:
