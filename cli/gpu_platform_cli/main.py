@@ -1,5 +1,7 @@
 """The entry point. A command is imported only when it runs, which keeps `check` quick to start."""
 
+import atexit
+import gc
 import pkgutil
 from importlib import import_module
 from typing import Any
@@ -12,6 +14,8 @@ from gpu_platform_cli import commands
 EXIT_FINDINGS = 1
 EXIT_UNUSABLE = 2
 
+atexit.register(gc.freeze)
+
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -20,7 +24,10 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in self.list_commands(ctx):
             return None
+        # Imports make objects that live until exit, so collecting among them, now or then, is wasted time.
+        gc.disable()
         command: click.Command = import_module(f"{commands.__name__}.{name}").command
+        gc.enable()
         command.name = name
         return command
 

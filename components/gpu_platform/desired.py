@@ -46,11 +46,10 @@ def plan_stack(spec: PlatformSpec, written: Any = None) -> Stack:
 
 
 def _cluster(spec: PlatformSpec, site: Site, features: Features) -> Cluster:
-    facts = {
-        "ack": ack.facts(spec.ack, features.ack),
-        "hosts": spec.hosts.model_dump(mode="json", by_alias=True, exclude_defaults=True),
-        "wait": spec.wait.model_dump(by_alias=True, exclude_defaults=True),
-    }
+    # These sections act outside the cluster's objects, and `diff` must still see them change.
+    facts = spec.model_dump(mode="json", by_alias=True, exclude_defaults=True, include={"hosts", "wait"})
+    if spec.ack.model_fields_set:
+        facts["ack"] = ack.facts(spec.ack, features.ack)
     return Cluster(
         locate=site.locate,
         kubernetes=site.kubernetes,
