@@ -14,6 +14,7 @@ MIXED = "pools: {green: {gpu: T4, nodes: [a]}, red: {gpu: MI210, gpusPerNode: 4,
 MIRROR = "mirror: {registry: cr.example.com/gpu, pullSecrets: [key]}\n"
 MOUNT = [{"name": "configs", "mountPath": "/configs"}]
 VOLUME = {"volumes": [{"name": "configs", "configMap": {"name": "slices"}}]}
+needs_charts = pytest.mark.skipif(not os.environ.get("GPU_PLATFORM_CHARTS"), reason="needs the real charts")
 
 
 def slicing(replicas):
@@ -109,6 +110,7 @@ def rendered(chart, values):
 
 
 @pytest.mark.upstream
+@needs_charts
 def test_the_rendered_chart_is_read_like_its_values():
     values = {"config": {"map": SLICES, "default": "three"}, "gfd": {"enabled": True}}
     files = {"rendered.yaml": rendered("nvidia-device-plugin", values)}
@@ -117,6 +119,7 @@ def test_the_rendered_chart_is_read_like_its_values():
 
 
 @pytest.mark.upstream
+@needs_charts
 def test_every_image_comes_from_the_mirror():
     plugins = stack(NO_OPERATOR + MIXED + MIRROR).features.plugins
     for release in (plugins.nvidia.release, plugins.amd.release):
