@@ -18,7 +18,9 @@ def check(folder):
 
 
 def naming(findings, mentions):
-    return [one for one in findings if any(word.lower() in f"{one['message']} {one['fix']}".lower() for word in mentions)]
+    return [
+        one for one in findings if any(word.lower() in f"{one['message']} {one['fix']}".lower() for word in mentions)
+    ]
 
 
 def assert_caught_and_mended(folder, mentions):

@@ -39,7 +39,9 @@ def policy(spec):
 
 def argo(chart, version, values):
     source = f"{{chart: {chart}, repoURL: 'https://charts.example', targetRevision: '{version}', helm: {{{values}}}}}"
-    return obj("argoproj.io/v1alpha1/Application", f"spec: {{source: {source}, destination: {{namespace: gpu-operator}}}}")
+    return obj(
+        "argoproj.io/v1alpha1/Application", f"spec: {{source: {source}, destination: {{namespace: gpu-operator}}}}"
+    )
 
 
 def flux(chart, version, values):
@@ -74,13 +76,19 @@ def plugin_with(config, more=""):
 
 
 def operator_with(config, more=""):
-    return {OPERATOR: f"{more}\ndevicePlugin: {{config: {{name: cfg, default: any}}}}", "cm.yaml": config_map("any", config)}
+    return {
+        OPERATOR: f"{more}\ndevicePlugin: {{config: {{name: cfg, default: any}}}}",
+        "cm.yaml": config_map("any", config),
+    }
 
 
 def claim(request="exactly: {deviceClassName: gpu.nvidia.com}", version="v1", parameters=None):
     opaque = f"{{driver: gpu.nvidia.com, parameters: {{apiVersion: resource.nvidia.com/v1beta1, {parameters}}}}}"
     config = f"config: [{{opaque: {opaque}}}]" if parameters else ""
-    return obj(f"resource.k8s.io/{version}/ResourceClaim", f"spec: {{devices: {{requests: [{{name: gpu, {request}}}], {config}}}}}")
+    return obj(
+        f"resource.k8s.io/{version}/ResourceClaim",
+        f"spec: {{devices: {{requests: [{{name: gpu, {request}}}], {config}}}}}",
+    )
 
 
 def scheduler(plugins, actions="enqueue, allocate, backfill"):
@@ -113,7 +121,13 @@ def mig_layout(devices):
 M, N = "manifests.yaml", "nodes.yaml"
 OPERATOR, PLUGIN, EXPORTER, DRA, PROMETHEUS = (
     f"{chart}.values.yaml"
-    for chart in ("gpu-operator", "nvidia-device-plugin", "dcgm-exporter", "dra-driver-nvidia-gpu", "kube-prometheus-stack")
+    for chart in (
+        "gpu-operator",
+        "nvidia-device-plugin",
+        "dcgm-exporter",
+        "dra-driver-nvidia-gpu",
+        "kube-prometheus-stack",
+    )
 )
 DRA_ON = "gpuResourcesEnabledOverride: true\n"
 PLUGIN_IMAGE = "nvcr.io/nvidia/k8s-device-plugin:v0.17.4"
@@ -122,7 +136,9 @@ VGPU_IMAGE = "projecthami/volcano-vgpu-device-plugin:v1.12.0"
 K3S, SPARK = node(kubeletVersion="v1.34.2+k3s1"), node(product="NVIDIA-GB10", gpus=1, architecture="arm64")
 TAINTED = node(taints=[{"key": "sku", "value": "gpu", "effect": "NoSchedule"}])
 TWO_CARDS = node(allocatable={"nvidia.com/gpu": "2"})
-VGPU_NODE = node(allocatable={"volcano.sh/vgpu-number": "20", "volcano.sh/vgpu-memory": "16384", "volcano.sh/vgpu-cores": "200"})
+VGPU_NODE = node(
+    allocatable={"volcano.sh/vgpu-number": "20", "volcano.sh/vgpu-memory": "16384", "volcano.sh/vgpu-cores": "200"}
+)
 VGPU_POD = workload("volcano.sh/vgpu-number: 1", pod="schedulerName: volcano")
 DEVICESHARE = "{name: deviceshare, arguments: {deviceshare.VGPUEnable: true}}"
 K3S_SOCKET = "{name: CONTAINERD_SOCKET, value: /run/k3s/containerd/containerd.sock}"
@@ -249,7 +265,7 @@ VARIANTS = [
         ("factor", {N: node(gpus=1), M: daemon_set(VGPU_IMAGE.replace("1.12.0", "1.9.4"), "args: [--device-split-count=10<<|, --gpu-memory-factor=10>>]")})),
     *kind("sharing-config-not-loaded",
         ("config.default", {OPERATOR: "devicePlugin: {config: {name: cfg<<|, default: any>>}}", M: config_map("any", sharing()), N: node()}),
-        ("namespace", {M: [flux("gpu-operator", "v26.7.0", "devicePlugin: {config: {name: cfg, default: any}}"), config_map("any", sharing(), namespace="<<default|gpu-operator>>")]}),
+        ("reads it from", {M: [flux("gpu-operator", "v26.7.0", "devicePlugin: {config: {name: cfg, default: any}}"), config_map("any", sharing(), namespace="<<default|gpu-operator>>")]}),
         ("a100", operator_with(sharing()) | {N: node(labels={"nvidia.com/device-plugin.config": "<<a100|any>>"})}),
         ("config.name", {M: [policy("devicePlugin: {<<|config: {name: cfg, default: any}>>}"), config_map("any", sharing())]}),
         ("CONFIG_FILE", {M: [config_map("any", sharing()), daemon_set(PLUGIN_IMAGE, "volumeMounts: [{name: c, mountPath: /c}]<<|, env: [{name: CONFIG_FILE, value: /c/any}]>>", "volumes: [{name: c, configMap: {name: cfg}}]")]})),

@@ -76,9 +76,7 @@ def percentage_obstacles(plan: Forecast, workload: Workload) -> Iterator[Obstacl
     volcano = scheduler(plan)
     for container in workload.containers() if volcano and at_least(volcano.version.text, "1.13") else ():
         if share := container.get("resources", "limits", f"{VGPU_MEMORY}-percentage"):
-            text = (
-                f"asks for {share.path[-1]}, which no node advertises, so it may stay Pending on Volcano 1.13 or later"
-            )
+            text = f"asks for {share.path[-1]}, which no node advertises, so on Volcano 1.13+ it may stay Pending"
             yield Obstacle(Cause.RESOURCE, share.at, text, f"ask for {VGPU_MEMORY}", certain=False)
 
 

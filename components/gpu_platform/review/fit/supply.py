@@ -47,7 +47,15 @@ def supplies_of(plan: Forecast) -> list[Supply]:
     def likeness(node: Node) -> tuple[object, ...]:
         observed = tuple(entry for entry in node.allocatable.items() if means_gpu(entry[0]))
         size = node.count, node.autoscaled, bool(node.allocatable)
-        return node.pool, node.card, node.gpus, node.has_gpu, size, plan.offers.get(node.name), observed
+        return (
+            node.pool,
+            node.card,
+            node.gpus,
+            node.has_gpu,
+            size,
+            plan.offers.get(node.name),
+            observed,
+        )
 
     index = index_of(plan)
     samples = ((nodes, index.first(nodes)) for nodes in index.split(likeness).values())
