@@ -126,6 +126,8 @@ def _invalid_name(name: str, entry: Setting) -> Obstacle | None:
 
 
 def _invalid_amount(name: str, entry: Setting) -> Obstacle | None:
+    if entry.text.startswith(("$", "{{")):
+        return None  # A variable, which envsubst or Flux fills in later.
     amount = Decimal(0) if entry.value is None else parse_quantity(entry.value)
     if amount is None or amount < 0 or amount != amount.to_integral_value():
         text = f"asks for {entry.text[:40] or 'no number of'} {name}, but the API server takes only a whole number"

@@ -56,7 +56,7 @@ def scheduler_obstacles(plan: Forecast, workload: Workload, demand: Demand) -> I
         yield wrong("needs Volcano, which is not installed", "set volcano.enabled: true, or use the default scheduler")
     elif not uses_volcano and any(resource.startswith("volcano.sh/vgpu-") for resource in demand.amounts):
         text = f"asks for vGPUs through {name}, but only Volcano's scheduler assigns them a card"
-        yield wrong(text, f"set schedulerName: {volcano}", certain=name == _DEFAULT or bool(installed))
+        yield wrong(text, f"set schedulerName: {volcano}", certain=bool(installed))
     elif uses_volcano and CGPU_MEMORY in demand.amounts:
         text = f"sends {CGPU_MEMORY} to Volcano, but ACK's own scheduler picks the card"
         yield wrong(text, "remove schedulerName", certain=False)
