@@ -140,3 +140,12 @@ def test_the_index_selects_what_a_plain_loop_selects():
     for _ in range(300):
         placement = Placement(some(), tuple(some() for _ in range(chance.randrange(3))))
         assert list(index.members(index.selected(placement))) == [one for one in nodes if placement.selects(one)]
+
+
+def test_mig_instances_under_a_cards_name_are_not_taken_for_cards():
+    spec = "pools: {cut: {gpu: A100-80GB, nodes: [a], sharing: {mode: mig, profiles: {1g.10gb: 7}}}}"
+    assert "MIG instances" in findings(beside(spec, pod({GPU: 2})), "shared-gpu-request-above-one")[0].message
+
+
+def test_a_variable_is_not_taken_for_a_quantity():
+    assert faults(beside("", pod({GPU: "${GPUS}"}))) == []

@@ -9,7 +9,7 @@ from gpu_platform.core.forecast import DRA_CLASS
 from gpu_platform.core.quantity import parse_quantity
 from gpu_platform.core.settings import Setting
 from gpu_platform.core.source import closest
-from gpu_platform.core.tree import as_int
+from gpu_platform.core.tree import as_int, dig
 from gpu_platform.core.versions import older
 from gpu_platform.dra.api import GROUP
 from gpu_platform.review.fit.obstacles import Cause, Obstacle
@@ -60,11 +60,22 @@ def is_gpu_class(name: str) -> bool:
 
 def used_claims(plan: Blueprint, workload: Workload) -> list[KubeObject | None]:
     """None for each that is not in the Blueprint."""
+    if "resourceClaims" not in workload.spec:
+        return []
     references = (_reference(entry) for entry in workload.pod.get("resourceClaims").elements())
     return [plan.find(found[0], found[1].text, workload.owner.namespace) if found else None for found in references]
 
 
+def mentions_claims(workload: Workload) -> bool:
+    return "resourceClaims" in workload.spec or any(
+        dig(one.value, "resources", "claims") for one in workload.containers
+    )
+
+
 def claims_gpus(plan: Blueprint, workload: Workload) -> bool:
+    """A claim that is not in the Blueprint may be for one."""
+    if not workload.spec.get("resourceClaims"):
+        return mentions_claims(workload)
     return any(
         claim is None or any(is_gpu_class(one.get("deviceClassName").text) for one in device_requests(claim))
         for claim in used_claims(plan, workload)
@@ -73,6 +84,8 @@ def claims_gpus(plan: Blueprint, workload: Workload) -> bool:
 
 def devices_of(plan: Blueprint, workload: Workload) -> DeviceNeed:
     used = used_claims(plan, workload)
+    if not used:
+        return DeviceNeed()
     # A template gives new cards each time that it is named, and a claim the same ones.
     claims = list(dict.fromkeys(one for one in used if one and one.kind == CLAIM))
     claims += [one for one in used if one and one.kind == TEMPLATE]
@@ -106,8 +119,10 @@ def _reference(entry: Setting) -> tuple[str, Setting] | None:
 
 
 def reference_obstacles(plan: Blueprint, workload: Workload) -> Iterator[Obstacle]:
+    if not mentions_claims(workload):
+        return
     declared = {entry.get("name").text: entry for entry in workload.pod.get("resourceClaims").elements()}
-    uses = [use for one in workload.containers() for use in one.get("resources", "claims").elements()]
+    uses = [use for one in workload.containers for use in one.get("resources", "claims").elements()]
     for use in uses:
         if (name := use.get("name").text) not in declared:
             text = f"gives a container the claim {name or use.text!r}, which is not among the pod's resourceClaims"

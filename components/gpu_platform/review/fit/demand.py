@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gpu_platform.core.forecast import DRA_CLASS, Forecast
 from gpu_platform.core.placement import Placement, Requirement, Toleration
-from gpu_platform.core.tree import as_int
+from gpu_platform.core.tree import as_int, as_text, dig
 from gpu_platform.review.fit.claims import DeviceNeed, devices_of
 from gpu_platform.review.fit.node_index import NAME_FIELD
 from gpu_platform.review.fit.requests import Requests, requests_of
@@ -28,17 +28,17 @@ class Demand(NamedTuple):
 
 
 def demand_of(plan: Forecast, workload: Workload) -> Demand:
-    cards = as_int(workload.template.get("metadata", "labels", CGPU_CARDS_LABEL).value) or 1
+    cards = as_int(dig(workload.template.value, "metadata", "labels", CGPU_CARDS_LABEL)) or 1
     return Demand(requests_of(workload), devices_of(plan, workload), _placement(plan, workload), cards)
 
 
 def _placement(plan: Forecast, workload: Workload) -> Placement:
-    pod = workload.pod
-    selector, terms, tolerations = Placement.of(pod.value)
-    if runtime_class := plan.find("RuntimeClass", pod.get("runtimeClassName").text):
+    pod = workload.spec
+    selector, terms, tolerations = Placement.of(pod)
+    if runtime_class := plan.find("RuntimeClass", as_text(pod.get("runtimeClassName"))):
         added = Placement.of(runtime_class.get("scheduling").value)
         selector, tolerations = selector + added.selector, tolerations + added.tolerations
-    if node_name := pod.get("nodeName").text:
+    if node_name := as_text(pod.get("nodeName")):
         # Such a pod skips the scheduler, and the kubelet minds only NoExecute.
         selector += (Requirement(NAME_FIELD, "In", (node_name,)),)
         tolerations += (Toleration(operator="Exists", effect="NoSchedule"),)

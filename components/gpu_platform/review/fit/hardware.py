@@ -51,9 +51,13 @@ def pods_per_node(demand: Demand, supply: Supply) -> int:
 
 
 def several_slices(demand: Demand, supply: Supply) -> Offer | None:
-    """The shared resource of which one container asks for more than one."""
+    """The shared resource, or MIG instances under a card's name, of which one container asks for several."""
     asked = ((supply.offers or {}).get(resource) for resource, amount in demand.requests.largest if amount > 1)
-    return next((offer for offer in asked if offer and offer.mode in ("time-slicing", "mps")), None)
+    return next((offer for offer in asked if offer and _is_slice(offer)), None)
+
+
+def _is_slice(offer: Offer) -> bool:
+    return offer.mode in ("time-slicing", "mps") or (offer.mode, offer.resource) == ("mig", GPU_RESOURCE)
 
 
 def _shares(demand: Demand, supply: Supply) -> Refusal | None:

@@ -147,16 +147,18 @@ def _slices_in_reach(
     if not sliced:
         return None
     supply, offer = max(sliced, key=lambda entry: bool(entry[1].per_container))
-    outcome = (
-        f"the kubelet refuses more than one share ({share_limit(offer.mode)})"
-        if offer.per_container
-        else "more than one slice may be the same card, and gives no more of its time"
-    )
+    outcome = "more than one slice may be the same card, and gives no more of its time"
+    if offer.per_container:
+        outcome = f"the kubelet refuses more than one share ({share_limit(offer.mode)})"
+    elif offer.mode == "mig":
+        outcome = "they are MIG instances, of which a CUDA process uses only one"
     whole = fitting & ~union(one.nodes for one, _ in sliced)
     return Refusal(
         Cause.SHARES,
         offer.resource,
         f"needs {demand} and may be placed on {index.describe(supply.nodes & reached)}, where {outcome}",
-        f"{confine_to(index.first(whole).pool)} to keep it on whole cards" if whole else "ask for 1",
+        f"{confine_to(index.first(whole).pool)} to keep it on whole cards"
+        if whole
+        else "ask for 1, or for no more than a node has of whole cards",
         certain=False,
     )

@@ -11,7 +11,7 @@ from gpu_platform.core.catalogue import find_card
 from gpu_platform.core.nodes import GPU_RESOURCE
 from gpu_platform.core.quantity import parse_quantity
 from gpu_platform.core.settings import Setting
-from gpu_platform.core.tree import as_map
+from gpu_platform.core.tree import as_map, as_text, dig
 from gpu_platform.review.fit.obstacles import Cause, Obstacle
 from gpu_platform.review.fit.workloads import Workload
 from gpu_platform.vgpu import effect as vgpu
@@ -57,23 +57,33 @@ def means_gpu(resource: str) -> bool:
 
 def gpu_entries(workload: Workload) -> Iterator[tuple[str, Setting]]:
     """Each line that names a GPU resource, limits first, even where it is misplaced."""
-    for holder in (*workload.containers(), workload.pod):
-        resources = holder.get("resources")
-        for section in (resources.get("limits"), resources.get("requests"), resources):
-            yield from ((name, section.get(name)) for name in as_map(section.value) if means_gpu(name))
+    for holder in (*workload.containers, workload.pod):
+        if resources := dig(holder.value, "resources"):
+            for section in (("limits",), ("requests",), ()):
+                for name in filter(means_gpu, as_map(dig(resources, *section))):
+                    yield name, holder.get("resources", *section, name)
 
 
 def requests_of(workload: Workload) -> Requests:
+    return _added_up(tuple((_asked(container), _keeps_running(container)) for container in workload.containers))
+
+
+def _keeps_running(container: Setting) -> bool:
+    return container.path[-2] == "containers" or dig(container.value, "restartPolicy") == "Always"
+
+
+@lru_cache(maxsize=4096)
+def _added_up(containers: tuple[tuple[tuple[tuple[str, str], ...], bool], ...]) -> Requests:
     running = []
     together: Counter[str] = Counter()
     peak: Counter[str] = Counter()
     largest: Counter[str] = Counter()
-    for container in workload.containers():
-        asked = _asked(container)
+    for written, keeps_running in containers:
+        asked = +Counter({name: whole_units(name, amount) for name, amount in written})
         largest |= asked
         # An init container runs alone, but for the sidecars that started before it.
         peak |= together + asked
-        if container.path[-2] == "containers" or container.get("restartPolicy").text == "Always":
+        if keeps_running:
             together += asked
             running.append(_gpus(asked))
     host = tuple((name, peak[name]) for name in HOST_RESOURCES if peak[name])
@@ -85,11 +95,10 @@ def whole_units(resource: str, quantity: object) -> int:
     return max(int((parse_quantity(quantity) or 0) * (1000 if resource == "cpu" else 1)), 0)
 
 
-def _asked(container: Setting) -> Counter[str]:
-    resources = container.get("resources")
-    written = as_map(resources.get("limits").value) | as_map(resources.get("requests").value)
-    counted = (name for name in written if name in HOST_RESOURCES or means_gpu(name))
-    return +Counter({name: whole_units(name, written[name]) for name in counted})
+def _asked(container: Setting) -> tuple[tuple[str, str], ...]:
+    resources = dig(container.value, "resources")
+    written = as_map(dig(resources, "limits")) | as_map(dig(resources, "requests"))
+    return tuple((name, as_text(written[name])) for name in written if name in HOST_RESOURCES or means_gpu(name))
 
 
 def _gpus(amounts: Counter[str]) -> Amounts:

@@ -1,12 +1,15 @@
 """What goes wrong after a pod is placed: its runtime class, and an image that does not suit the card."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
+from gpu_platform.core.blueprint import once_per_plan
 from gpu_platform.core.catalogue import Card
 from gpu_platform.core.daemons import Daemon, Program, image_name, image_tag
 from gpu_platform.core.forecast import Forecast
 from gpu_platform.core.nodes import Node
+from gpu_platform.core.tree import as_text, dig
 from gpu_platform.core.versions import at_least, older
 from gpu_platform.gpu_operator.effect import operators
 from gpu_platform.review.fit.demand import Demand
@@ -60,14 +63,21 @@ def _needs_the_class(plugin: Daemon) -> bool:
 
 
 def image_obstacles(plan: Forecast, workload: Workload, nodes: NodeSet) -> Iterator[Obstacle]:
-    samples = [supply.sample for supply in supplies_of(plan) if supply.nodes & nodes]
-    for container in workload.containers():
-        image, resources = container.get("image"), container.get("resources")
-        if not (resources.get("limits") or resources.get("claims")):
-            continue
-        flaws = (_flaw(plan, image.text, node, node.card) for node in samples if node.card)
-        if found := _unpublished(image.text) or next(filter(None, flaws), None):
-            yield Obstacle(Cause.IMAGE, image.at, f"uses {image.text}, {found[0]}", found[1], certain=False)
+    for container in workload.containers:
+        resources, image = dig(container.value, "resources"), as_text(dig(container.value, "image"))
+        if (dig(resources, "limits") or dig(resources, "claims")) and (found := _image_judge(plan)(image, nodes)):
+            yield Obstacle(Cause.IMAGE, container.get("image").at, f"uses {image}, {found[0]}", found[1], certain=False)
+
+
+@once_per_plan
+def _image_judge(plan: Forecast) -> Callable[[str, NodeSet], tuple[str, str] | None]:
+    @cache
+    def judge(image: str, nodes: NodeSet) -> tuple[str, str] | None:
+        samples = (supply.sample for supply in supplies_of(plan) if supply.nodes & nodes)
+        flaws = (_flaw(plan, image, node, node.card) for node in samples if node.card)
+        return _unpublished(image) or next(filter(None, flaws), None)
+
+    return judge
 
 
 def _unpublished(image: str) -> tuple[str, str] | None:

@@ -1,14 +1,14 @@
-"""What stands between a pod and the nodes: its scheduler, its Volcano queue and gang, and its namespace's quota."""
+"""What stands between a pod and the nodes: its scheduler, and its Volcano queue and gang."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gpu_platform.core.blueprint import KubeObject, group_by, once_per_plan
+from gpu_platform.core.blueprint import KubeObject, once_per_plan
 from gpu_platform.core.forecast import Forecast
 from gpu_platform.core.settings import Setting
 from gpu_platform.core.source import closest, suggest
-from gpu_platform.core.tree import as_int
+from gpu_platform.core.tree import as_int, as_text
 from gpu_platform.core.versions import at_least
 from gpu_platform.review.fit.demand import Demand
 from gpu_platform.review.fit.matching import Match
@@ -35,22 +35,27 @@ def _volcano_names(plan: Forecast) -> tuple[str, ...]:
     return found.names if (found := scheduler(plan)) else ()
 
 
-def _scheduler(plan: Forecast, workload: Workload) -> tuple[str, Setting]:
+def _scheduler_setting(workload: Workload) -> Setting:
     own, job = workload.pod.get("schedulerName"), workload.volcano_job
-    setting = own or (job.get("schedulerName") if job else own)
-    return setting.text or (min(_volcano_names(plan), default=_VOLCANO) if job else _DEFAULT), setting
+    return job.get("schedulerName") if job and not own else own
+
+
+def _scheduler(plan: Forecast, workload: Workload) -> str:
+    if workload.volcano_job:
+        return _scheduler_setting(workload).text or min(_volcano_names(plan), default=_VOLCANO)
+    return as_text(workload.spec.get("schedulerName")) or _DEFAULT
 
 
 def _uses_volcano(plan: Forecast, workload: Workload) -> bool:
-    return _scheduler(plan, workload)[0] in (_volcano_names(plan) or (_VOLCANO,))
+    return _scheduler(plan, workload) in (_volcano_names(plan) or (_VOLCANO,))
 
 
 def scheduler_obstacles(plan: Forecast, workload: Workload, demand: Demand) -> Iterator[Obstacle]:
-    (name, setting), installed = _scheduler(plan, workload), _volcano_names(plan)
+    name, installed = _scheduler(plan, workload), _volcano_names(plan)
     volcano, uses_volcano = min(installed, default=_VOLCANO), _uses_volcano(plan, workload)
 
     def wrong(text: str, fix: str, *, certain: bool = True) -> Obstacle:
-        return Obstacle(Cause.SCHEDULER, setting.at, text, fix, certain)
+        return Obstacle(Cause.SCHEDULER, _scheduler_setting(workload).at, text, fix, certain)
 
     if (uses_volcano or workload.volcano_job) and plan.cluster.complete and not installed:
         yield wrong("needs Volcano, which is not installed", "set volcano.enabled: true, or use the default scheduler")
@@ -66,7 +71,7 @@ def scheduler_obstacles(plan: Forecast, workload: Workload, demand: Demand) -> I
             text = f"names the scheduler {name!r}, which nothing here runs, so its pods stay Pending with no event"
             fix = f"set schedulerName: {volcano if _VOLCANO in name.lower() else near or _DEFAULT}, or install it"
             yield wrong(text, fix, certain=bool(near))
-    elif not uses_volcano and (queue := _queue_name(plan, workload)):
+    elif not uses_volcano and workload.annotated and (queue := _queue_name(plan, workload)):
         text = f"names the queue {queue.text!r}, which the default scheduler ignores"
         yield wrong(text, f"set schedulerName: {volcano}", certain=False)
 
@@ -74,7 +79,7 @@ def scheduler_obstacles(plan: Forecast, workload: Workload, demand: Demand) -> I
 def percentage_obstacles(plan: Forecast, workload: Workload) -> Iterator[Obstacle]:
     """From 1.13 the scheduler counts vGPU resources like any other, and no node advertises this one."""
     volcano = scheduler(plan)
-    for container in workload.containers() if volcano and at_least(volcano.version.text, "1.13") else ():
+    for container in workload.containers if volcano and at_least(volcano.version.text, "1.13") else ():
         if share := container.get("resources", "limits", f"{VGPU_MEMORY}-percentage"):
             text = f"asks for {share.path[-1]}, which no node advertises, so on Volcano 1.13+ it may stay Pending"
             yield Obstacle(Cause.RESOURCE, share.at, text, f"ask for {VGPU_MEMORY}", certain=False)
@@ -209,18 +214,3 @@ def _queue(plan: Forecast, workload: Workload, needed: Counter[str]) -> Iterator
                 yield Obstacle(Cause.QUEUE, setting.at, text, "ask for less, raise the capability, or change queue")
                 return
         name = queue.get("spec", "parent").text
-
-
-@once_per_plan
-def _quotas(plan: Forecast) -> dict[str | None, list[KubeObject]]:
-    quotas = (one for one in plan.objects_of("ResourceQuota", "") if not one.get("spec", "scopes"))
-    return group_by((one for one in quotas if not one.get("spec", "scopeSelector")), lambda one: one.namespace)
-
-
-def quota_obstacles(plan: Forecast, workload: Workload, demand: Demand) -> Iterator[Obstacle]:
-    for quota in _quotas(plan).get(workload.owner.namespace, ()):
-        for resource, amount in demand.requests.total:
-            hard = quota.get("spec", "hard", f"requests.{resource}")
-            if hard.given and amount > whole_units(resource, hard.value):
-                text = f"needs {amount} {resource} per pod, but {quota.title} allows its namespace {hard.text}"
-                yield Obstacle(Cause.QUOTA, workload.pod.at, text, "ask for less, or raise the quota")

@@ -14,13 +14,13 @@ from gpu_platform.review.fit.demand import Demand, demand_of
 from gpu_platform.review.fit.matching import Match, match
 from gpu_platform.review.fit.node_index import NodeIndex
 from gpu_platform.review.fit.obstacles import Obstacle, Refusal
+from gpu_platform.review.fit.quotas import quota_obstacles
 from gpu_platform.review.fit.requests import HOST_RESOURCES, gpu_entries, request_obstacles
 from gpu_platform.review.fit.runtime import image_obstacles, runtime_obstacles
 from gpu_platform.review.fit.scheduling import (
     Member,
     group_obstacles,
     percentage_obstacles,
-    quota_obstacles,
     scheduler_obstacles,
 )
 from gpu_platform.review.fit.supply import index_of, nodes_with_cards
@@ -63,9 +63,7 @@ def fits(plan: Forecast) -> list[Fit]:
 
 
 def _wants_gpu(plan: Forecast, workload: Workload) -> bool:
-    claims = any(container.get("resources", "claims") for container in workload.containers())
-    undeclared = claims and not workload.pod.get("resourceClaims")
-    return undeclared or next(gpu_entries(workload), None) is not None or claims_gpus(plan, workload)
+    return next(gpu_entries(workload), None) is not None or claims_gpus(plan, workload)
 
 
 def _match(plan: Forecast, demand: Demand) -> Match:
@@ -114,6 +112,6 @@ def _obstacles(plan: Forecast, member: Member, *, claim_is_usable: bool) -> Iter
 def _line(workload: Workload, refusal: Refusal) -> Source:
     entries = [entry for name, entry in gpu_entries(workload) if name == refusal.about]
     if refusal.about in HOST_RESOURCES:
-        entries = [container.get("resources", "requests", refusal.about) for container in workload.containers()]
+        entries = [container.get("resources", "requests", refusal.about) for container in workload.containers]
     entries += [workload.pod.get(key) for key in (refusal.about, "resourceClaims", "nodeName")]
     return next(filter(None, entries), workload.pod).at

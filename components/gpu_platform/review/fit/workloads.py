@@ -1,11 +1,10 @@
 """The pod templates in a Blueprint, whatever kind of object holds them."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from gpu_platform.core.blueprint import Blueprint, KubeObject, once_per_plan
 from gpu_platform.core.settings import Setting
-from gpu_platform.core.tree import as_int, as_list, as_text, dig
+from gpu_platform.core.tree import as_int, as_list, as_map, as_text, dig
 
 VOLCANO_BATCH = "batch.volcano.sh"
 # Their kinds keep ordinary pod templates, each at a path of its own.
@@ -24,17 +23,21 @@ _TEMPLATE_KINDS = (("", "ReplicationController"), ("argoproj.io", "Rollout"))
 _DEEPEST_TEMPLATE = 8
 
 
-class Workload(NamedTuple):
+class Workload:
     """One pod template. An object with several, such as a Volcano Job, gives one for each."""
 
-    owner: KubeObject
-    template: Setting  # Holds the pod's metadata and spec.
-    holder: Setting  # The section that the template sits in, which says how many pods there are.
-    part: str = ""
-
-    @property
-    def pod(self) -> Setting:
-        return self.template.get("spec")
+    def __init__(self, owner: KubeObject, template: Setting, holder: Setting, part: str = "") -> None:
+        self.owner = owner
+        self.template = template  # Holds the pod's metadata and spec.
+        self.holder = holder  # The section that the template sits in, which says how many pods there are.
+        self.part = part
+        self.pod = template.get("spec")
+        self.spec = as_map(self.pod.value)  # Plain data is quicker to read where no line is wanted.
+        self.containers = [
+            self.pod.get(key, position)
+            for key in ("initContainers", "containers")
+            for position in range(len(as_list(self.spec.get(key))))
+        ]
 
     @property
     def title(self) -> str:
@@ -47,7 +50,7 @@ class Workload(NamedTuple):
 
     @property
     def replicas(self) -> int:
-        count = as_int(self.holder.get("replicas").value)
+        count = as_int(dig(self.holder.value, "replicas"))
         return 1 if count is None else count
 
     @property
@@ -56,12 +59,12 @@ class Workload(NamedTuple):
             return None
         return self.owner.get("spec", "jobTemplate", "spec") or self.owner.get("spec")
 
+    @property
+    def annotated(self) -> bool:
+        return any(dig(part, "metadata", "annotations") for part in (self.template.value, self.owner.body))
+
     def annotation(self, key: str) -> Setting:
         return self.template.get("metadata", "annotations", key) or self.owner.get("metadata", "annotations", key)
-
-    def containers(self) -> list[Setting]:
-        pod = self.pod
-        return [*pod.get("initContainers").elements(), *pod.get("containers").elements()]
 
 
 @once_per_plan
@@ -84,11 +87,12 @@ def _templates_of(found: KubeObject) -> list[Workload]:
 def _search(holder: Setting) -> Iterator[tuple[Setting, Setting]]:
     if len(holder.path) > _DEEPEST_TEMPLATE:
         return
-    for child in [*(child for _, child in holder.entries()), *holder.elements()]:
-        if as_list(dig(child.value, "spec", "containers")):
-            yield child, holder
-        elif isinstance(child.value, dict | list):
-            yield from _search(child)
+    for key, child in enumerate(holder.value) if isinstance(holder.value, list) else as_map(holder.value).items():
+        if isinstance(child, dict | list) and key != "selector":
+            if as_list(dig(child, "spec", "containers")):
+                yield holder.get(key), holder
+            else:
+                yield from _search(holder.get(key))
 
 
 def _part_name(template: Setting, holder: Setting) -> str:
