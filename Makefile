@@ -19,13 +19,13 @@ demo: install
 	@$(BIN)/gpu-platform sandbox -s $(STACK) -- python tools/demo.py $(STACK)
 
 test: .venv/.installed
-	@GPU_PLATFORM_OFFLINE=1 $(BIN)/python -m gpu_platform_sandbox.toolchain --tests
+	@$(BIN)/python -m gpu_platform_sandbox.toolchain --tests
 	$(BIN)/pytest -m 'not upstream' $(ARGS)
 
 # The end-to-end tests on the real charts, and the checks that need those charts.
 test-upstream: .venv/.installed
 	@test -d "$(GPU_PLATFORM_CHARTS)" || { echo "Set GPU_PLATFORM_CHARTS to a folder of the real charts: see docs/sandbox.md" >&2; exit 2; }
-	@GPU_PLATFORM_OFFLINE=1 $(BIN)/python -m gpu_platform_sandbox.toolchain --tests
+	@$(BIN)/python -m gpu_platform_sandbox.toolchain --tests
 	GPU_PLATFORM_CHARTS="$(abspath $(GPU_PLATFORM_CHARTS))" $(BIN)/pytest -m 'upstream or sandbox' $(ARGS)
 
 lint: .venv/.installed

@@ -1,5 +1,6 @@
 """The wait for usable GPUs. Helm is done long before, and a ClusterPolicy is `ready` even with no GPU at all."""
 
+import asyncio
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -64,12 +65,14 @@ def policy_fault(plan: Forecast, policy: Values | None) -> str | None:
     return None
 
 
-def wait_for_gpus(plan: Forecast, cluster: LiveCluster, timeout: float, progress: Callable[[str], None]) -> list[str]:
+async def wait_for_gpus(
+    plan: Forecast, cluster: LiveCluster, timeout: float, progress: Callable[[str], None]
+) -> list[str]:
     """What is still missing when the time is up; empty on success."""
     deadline, pause, reported = time.monotonic() + timeout, 0.2, ""
     while True:
         try:
-            missing = still_missing(plan, cluster)
+            missing = await asyncio.to_thread(still_missing, plan, cluster)
         except ClusterError as error:
             # Installing the toolkit restarts k3s and RKE2, and the API server with them.
             missing = [str(error)]
@@ -78,4 +81,4 @@ def wait_for_gpus(plan: Forecast, cluster: LiveCluster, timeout: float, progress
         summary = f"waiting: {missing[0]}" + (f" (and {len(missing) - 1} more)" if len(missing) > 1 else "")
         if summary != reported:
             progress(reported := summary)
-        time.sleep(pause := min(pause * 1.3, _LONGEST_PAUSE_SECONDS))
+        await asyncio.sleep(pause := min(pause * 1.3, _LONGEST_PAUSE_SECONDS))

@@ -1,7 +1,7 @@
 """The whole platform as one Pulumi component."""
 
-import asyncio
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -104,13 +104,9 @@ class GpuPlatform(pulumi.ComponentResource):
     async def _wait(self, stack: Stack, forecast: Forecast) -> bool:
         if pulumi.runtime.is_dry_run() or is_mocked() or not stack.spec.wait.enabled:
             return True
-        loop, timeout = asyncio.get_running_loop(), stack.spec.wait.timeout_seconds
-
-        def progress(line: str) -> None:
-            loop.call_soon_threadsafe(lambda: pulumi.log.info(line, self, ephemeral=True))
-
+        timeout, progress = stack.spec.wait.timeout_seconds, partial(pulumi.log.info, resource=self, ephemeral=True)
         with LiveCluster(stack.spec.cluster.context) as cluster:
-            missing = await asyncio.to_thread(wait_for_gpus, forecast, cluster, timeout, progress)
+            missing = await wait_for_gpus(forecast, cluster, timeout, progress)
         if missing:
             raise pulumi.RunError(
                 f"the GPUs were not usable after {timeout} s:\n  "

@@ -105,6 +105,12 @@ def test_each_mode_works_beside_whole_cards_with_the_same_driver_settings(sharin
         assert release(stack(spec)).values[section] == release(stack()).values[section]
 
 
+def test_the_validator_does_not_wait_for_a_plugin_that_is_kept_off_a_node():
+    mixed = stack(pools={"p": pool({"mode": "dra"}), "whole": pool(nodes=["b"])})
+    assert release(mixed).values["validator"]["plugin"]["env"] == [{"name": "COMPONENT", "value": "cuda"}]
+    assert "validator" not in release(stack()).values
+
+
 def test_an_edit_to_sharing_renames_the_config_map():
     names = {
         release(stack(pools={"p": pool({"mode": "mps", "replicas": count})})).values["devicePlugin"]["config"]["name"]

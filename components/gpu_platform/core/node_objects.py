@@ -16,7 +16,14 @@ MEMORY_LABEL = "nvidia.com/gpu.memory"
 _AMD_PRODUCT_LABEL = "amd.com/gpu.product-name"
 _MOST_CARDS = 1024  # A count above this is not believed.
 _OS_RELEASE = "feature.node.kubernetes.io/system-os_release."
-_OS_IMAGES = {"Ubuntu": "ubuntu", "Debian": "debian", "Red Hat": "rhel", "Rocky": "rocky", "Amazon": "amzn"}
+_OS_IMAGES = {
+    "Container-Optimized": "cos",
+    "Ubuntu": "ubuntu",
+    "Debian": "debian",
+    "Red Hat": "rhel",
+    "Rocky": "rocky",
+    "Amazon": "amzn",
+}
 
 # What a rendered node list must carry that no real label does.
 _GROUP = "gpu-platform/group-size"

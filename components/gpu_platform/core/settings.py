@@ -29,7 +29,11 @@ class Setting:
         return cls(value, lambda _: at, (key,))
 
     def get(self, *path: str | int) -> "Setting":
-        return Setting(dig(self.value, *path), self._locate, (*self.path, *path), written=dig(self._written, *path))
+        value = self.value
+        for part in path:  # This is the hottest loop of a large check, so the usual case avoids a call.
+            value = value.get(part) if isinstance(value, dict) else dig(value, part)
+        written = value if self._written is self.value else dig(self._written, *path)
+        return Setting(value, self._locate, self.path + path, written=written)
 
     def __getitem__(self, dotted_key: str) -> "Setting":
         return self.get(*dotted_key.split("."))

@@ -46,6 +46,7 @@ def plan_operator(
         "mig": {"strategy": mig_strategy},
         "migManager": {"enabled": runs_mig_manager(site), **({"config": {"name": mig_config}} if mig_config else {})},
         "dcgmExporter": _exporter(site, exporter or {}),
+        **_validator(site),
         "daemonsets": {"tolerations": tolerations},
         "node-feature-discovery": {"worker": {"tolerations": [CONTROL_PLANE_TOLERATION, *tolerations]}},
     }
@@ -97,6 +98,17 @@ def _toolkit(site: Site) -> Values:
         return {"enabled": False}
     variables = [{"name": name, "value": value} for name, value in TOOLKIT_VARIABLES.get(site.distribution, {}).items()]
     return {"enabled": True, **({"env": variables} if variables else {})}
+
+
+def _validator(site: Site) -> Values:
+    """The validator's plugin step waits for nvidia.com/gpu on every GPU node, also where a label keeps the plugin off.
+
+    On a DRA or vGPU node it would never pass, which keeps the ClusterPolicy from being ready and stalls driver
+    upgrades. The step has no switch, so it is pointed at the CUDA check, which there starts no pod and passes.
+    """
+    if _runs_plugin(site) and any(pool.mode not in PLUGIN_MODES for pool in site.nvidia_pools().values()):
+        return {"validator": {"plugin": {"env": [{"name": "COMPONENT", "value": "cuda"}]}}}
+    return {}
 
 
 def _exporter(site: Site, wiring: Mapping[str, Any]) -> Values:

@@ -10,15 +10,19 @@ from gpu_platform.core.nodes import Node
 from gpu_platform.core.rules import Problem, Severity, rule
 from gpu_platform.core.settings import Setting
 from gpu_platform.core.tree import YamlFloat
-from gpu_platform.core.versions import DRIVERS, at_least
+from gpu_platform.core.versions import DRIVERS, at_least, older
 from gpu_platform.gpu_operator.drivers import driver_suits
 from gpu_platform.gpu_operator.effect import operators
 
 _OS_SUFFIX = re.compile(r"-(ubuntu|rhel|rhcos|rocky|centos|debian|sles|amzn|flatcar|fedora)[-0-9.a-z]*$")
-_HAS_IMAGES = re.compile(r"ubuntu(1[68]|2[0246])\.04|(rhel|rhcos|rocky|centos|amzn2023).*")
+_HAS_IMAGES = re.compile(r"ubuntu(1[68]|2[0246])\.04|(rhel|rhcos|rocky|centos[78]|amzn2023).*")
 _NEVER_HAD_IMAGES = re.compile(
     r"(debian|talos|cos|bottlerocket|arch|nixos|almalinux|alinux|alibaba|ol|openeuler|ubuntu)[-0-9.]*", re.I
 )
+
+
+# For a system, the drivers that were current while it was supported: from the first, and before the second.
+_BRANCHES = {"ubuntu18.04": ("0", "590"), "ubuntu20.04": ("0", "590"), "ubuntu24.04": ("550.127", "9999")}
 
 
 def _driver_sections(plan: Forecast) -> list[Setting]:
@@ -125,16 +129,16 @@ def driver_image_exists_for_the_os(plan: Forecast) -> Iterator[Problem]:
     for node, driver in _container_nodes(plan):
         if not node.os or not _from_nvidia(driver):
             continue
-        # Releases past their standard support get no images of newer branches.
-        too_new = node.os in ("ubuntu18.04", "ubuntu20.04") and at_least(driver.version.text, "590")
-        if too_new or not _HAS_IMAGES.fullmatch(node.os):
+        first, last = _BRANCHES.get(node.os, ("0", "9999"))
+        other_era = older(driver.version.text, first) or at_least(driver.version.text, last)
+        if other_era or not _HAS_IMAGES.fullmatch(node.os):
             yield Problem(
                 at=driver.settings["enabled"].at,
-                message=f"{node.title} runs {node.os}, and NVIDIA publishes no driver image"
+                message=f"{node.title} runs {node.os}, for which NVIDIA is not known to publish the driver image"
                 f" {driver.version.text}-{node.os}",
                 fix="install the driver on the host and set driver.enabled: false (driver.owner: host in a stack)",
                 node=node,
-                severity=None if _NEVER_HAD_IMAGES.fullmatch(node.os) and not too_new else Severity.WARNING,
+                severity=None if _NEVER_HAD_IMAGES.fullmatch(node.os) and not other_era else Severity.WARNING,
             )
 
 

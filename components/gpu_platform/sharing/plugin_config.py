@@ -13,7 +13,7 @@ from gpu_platform.core.tree import as_int
 from gpu_platform.core.versions import older
 
 PLUGIN_CONFIG_LABEL = "nvidia.com/device-plugin.config"
-_LOOKS_LIKE_SHARING = re.compile(r"^(sharing: *\n +(time-?slicing|mps)|timeSlicing):", re.MULTILINE | re.IGNORECASE)
+_MENTIONS_SHARING = re.compile(r"time-?slicing|mps", re.IGNORECASE)
 
 
 class PluginConfig(NamedTuple):
@@ -121,7 +121,8 @@ def config_maps_with_sharing(plan: Blueprint) -> list[tuple[KubeObject, list[Plu
     """Every ConfigMap that holds a sharing config, whether or not anything names it."""
     found = []
     for config_map in plan.objects_of("ConfigMap"):
-        entries = [entry for _, entry in config_map.get("data").entries() if _LOOKS_LIKE_SHARING.search(entry.text)]
-        if entries:
-            found.append((config_map, [read_config(entry) for entry in entries]))
+        texts = (entry for _, entry in config_map.get("data").entries() if "replicas" in entry.text)
+        configs = [read_config(entry) for entry in texts if _MENTIONS_SHARING.search(entry.text)]
+        if configs := [one for one in configs if one.document["sharing"] or one.document["timeSlicing"]]:
+            found.append((config_map, configs))
     return found
