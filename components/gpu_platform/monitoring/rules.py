@@ -1,5 +1,5 @@
-"""The rules about the exporter and Prometheus."""
+"""The rules about the exporter, Prometheus and the queries."""
 
-from gpu_platform.core.rules import Rule
+from gpu_platform.monitoring import exporter_rules, query_rules, scrape_rules
 
-RULES: tuple[Rule, ...] = ()
+RULES = (*exporter_rules.RULES, *scrape_rules.RULES, *query_rules.RULES)
