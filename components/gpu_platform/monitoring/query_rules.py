@@ -100,7 +100,8 @@ def queries_read_collected_metrics(plan: Forecast) -> Iterator[Problem]:
 
 def _absent_labels(plan: Forecast) -> dict[str, str]:
     """The labels that no exporter's series has, each with the one that it has instead."""
-    found, wrong = exporters(plan), {}
+    found = exporters(plan)
+    wrong: dict[str, str] = {}
     if not any(one.option("DCGM_EXPORTER_USE_OLD_NAMESPACE") or "-o" in one.container.words for one in found):
         wrong |= _OLD_LABELS
     if found and all(at_least(one.version, _FIRST_WITH_LOWER_HOSTNAME) for one in found):
