@@ -82,7 +82,9 @@ HEALTHY = {
     gpu("FI_DEV_ECC_DBE_VOL_TOTAL"): steady(0),
     gpu("FI_DEV_ROW_REMAP_FAILURE"): steady(0),
     **{up(node): steady(1) for node in NODES},
-    **{f'kube_node_labels{{node="{node}",label_gpu_platform_pool="{pool}"}}': steady(1) for node, pool in NODES.items()},
+    **{
+        f'kube_node_labels{{node="{node}",label_gpu_platform_pool="{pool}"}}': steady(1) for node, pool in NODES.items()
+    },
     **{vgpu("number"): steady(20), vgpu("memory"): steady(16384)},
     **{host("node_memory_MemTotal_bytes", node): steady(100) for node in NODES},
     host("node_memory_MemAvailable_bytes", "spark"): steady(50),

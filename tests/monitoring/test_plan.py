@@ -43,7 +43,9 @@ def test_every_query_is_promql(spec):
 
 
 def test_the_counter_list_is_what_the_queries_read_and_the_extras():
-    monitoring = plan(POOLS, extraCounters=["DCGM_FI_DEV_FAN_SPEED", {"field": "DCGM_FI_DEV_GPU_TEMP", "type": "label"}])
+    monitoring = plan(
+        POOLS, extraCounters=["DCGM_FI_DEV_FAN_SPEED", {"field": "DCGM_FI_DEV_GPU_TEMP", "type": "label"}]
+    )
     rows = dict(line.split(", ")[:2] for line in monitoring.exporter.counters.splitlines())
     assert set(rows) == fields(monitoring) | {"DCGM_FI_DEV_FAN_SPEED"}
     assert set(rows) <= known_fields()
@@ -59,7 +61,11 @@ def test_no_query_reads_what_the_cards_lack():
 
 def test_ack_gets_its_own_labels_and_no_second_prometheus():
     monitoring = plan(f"{ACK}\nvolcano: {{enabled: true}}")
-    assert (monitoring.release, monitoring.rules, set(monitoring.dashboards)) == (None, None, {"gpu-cluster", "gpu-node"})
+    assert (monitoring.release, monitoring.rules, set(monitoring.dashboards)) == (
+        None,
+        None,
+        {"gpu-cluster", "gpu-node"},
+    )
     assert not re.search("_EXP_|_ECC_|VIOLATION", " ".join(fields(monitoring)))
     assert all("NodeName" in query for query in queries(monitoring) if "DCGM_" in query)
     notes = [one.body["metadata"]["annotations"] for one in monitoring.monitors.values()]
@@ -93,7 +99,9 @@ def test_totals_hold_under_mig_sharing_and_two_exporters(promtool):  # noqa: F81
     promtool(stack(monitoring=ON), [story(data, *checks)])
 
 
-@pytest.mark.parametrize(("spec", "chart", "key"), [("", "gpu-operator", "dcgmExporter"), (STANDALONE, "dcgm-exporter", "podAnnotations")])
+@pytest.mark.parametrize(
+    ("spec", "chart", "key"), [("", "gpu-operator", "dcgmExporter"), (STANDALONE, "dcgm-exporter", "podAnnotations")]
+)
 def test_an_extra_counter_changes_the_exporter_pods(spec, chart, key):
     before, after = (stack(spec, monitoring=ON | more) for more in ({}, {"extraCounters": ["DCGM_FI_DEV_FAN_SPEED"]}))
     assert values(before, chart)[key] != values(after, chart)[key]

@@ -68,7 +68,7 @@ def exporter_can_read_its_counters(plan: Forecast) -> Iterator[Problem]:
             yield from islice(line_problems(file.text, exporter), _LINES_SHOWN)
 
 
-def _pair(found: Sequence[Daemon], node: Node | None) -> Problem:
+def _pair(plan: Forecast, found: Sequence[Daemon], node: Node | None) -> Problem:
     first, second = sorted(found, key=lambda daemon: daemon.owner != "cloud")[:2]
     return Problem(
         second.at,
@@ -76,10 +76,11 @@ def _pair(found: Sequence[Daemon], node: Node | None) -> Problem:
         " so series are doubled and they compete for the profiling counters",
         f"keep one exporter: {second.off_switch}, or {first.off_switch}",
         node=node,
+        severity=None if plan.cluster.complete else Severity.WARNING,  # Loose files may not all be installed.
     )
 
 
-@rule("two-exporters", Severity.WARNING)
+@rule("two-exporters", Severity.ERROR)
 def one_exporter_per_node(plan: Forecast) -> Iterator[Problem]:
     """Two exporters on a node double every series, and only one of them can hold a card's profiling counters.
 
@@ -90,10 +91,10 @@ def one_exporter_per_node(plan: Forecast) -> Iterator[Problem]:
     gpu_nodes = [node for node in plan.nodes if node.has_nvidia_gpu]
     for node in gpu_nodes:
         if len(found := plan.daemons_on(node, Program.EXPORTER)) > 1:
-            yield _pair(found, node)
+            yield _pair(plan, found, node)
     everywhere = [daemon for daemon in plan.on_any_gpu_node if daemon.program is Program.EXPORTER]
     if not gpu_nodes and len(everywhere) > 1:
-        yield _pair(everywhere, None)
+        yield _pair(plan, everywhere, None)
 
 
 @rule("exporter-without-gpu", Severity.WARNING)

@@ -160,7 +160,7 @@ def monitor_crd_comes_first(plan: Forecast) -> Iterator[Problem]:
             yield Problem(switch.at, message, f"set {switch.key}: false, and monitoring.enabled: true")
 
 
-@rule("prometheus-beside-arms", Severity.WARNING)
+@rule("prometheus-beside-arms", Severity.ERROR)
 def one_prometheus_on_ack(plan: Forecast) -> Iterator[Problem]:
     """ARMS brings its own node-exporter on host port 9100, and the monitor CRDs. kube-prometheus-stack contests both,
     and has no monitor for ACK's GPU exporter.
@@ -171,7 +171,10 @@ def one_prometheus_on_ack(plan: Forecast) -> Iterator[Problem]:
         for release in plan.releases_of(PROMETHEUS_STACK):
             if any(release.settings()[f"{part}.enabled"].value is not False for part in ("nodeExporter", "crds")):
                 message = f"{release.chart} and ACK's ARMS both want host port 9100 and the monitor CRDs"
-                yield Problem(release.source, message, "keep one, or set nodeExporter.enabled and crds.enabled: false")
+                fix = "keep one, or set nodeExporter.enabled and crds.enabled to false"
+                yield Problem(
+                    release.source, message, fix, severity=None if plan.cluster.complete else Severity.WARNING
+                )
 
 
 @rule("prometheus-crds-not-upgraded", Severity.NOTE)
