@@ -51,6 +51,7 @@ data:
 VALUES = {
     "gpu-operator": {
         "cdi": {"enabled": False},
+        "driver": {"version": "580.126.20"},
         "devicePlugin": {"config": {"name": "slicing", "default": "any"}},
         "dcgmExporter": {"env": [{"name": "UPLOAD_TOKEN", "value": TOKEN}]},
         "operator": {"logging": {"level": "debug"}},
@@ -143,7 +144,6 @@ def site(tmp_path_factory):
 
 def test_detect_describes_what_runs_and_leaves_secrets_out(site):
     text = site.stack_file.read_text()
-    print(text)
     spec = yaml.safe_load(text)["config"]["gpu-platform:spec"]
     assert site.predicted() == CAPACITY
     assert spec["releases"]["gpu-operator"] == {"name": "nvidia", "namespace": "gpu"}
@@ -167,7 +167,6 @@ def test_adopt_and_up_reinstall_nothing(site):
     plugin_before, driver_before = kubectl(site, daemon_set), site.pod_templates()["nvidia-driver-daemonset"]
 
     adopted = adopt(site)
-    print(adopted.stdout)
     assert adopted.returncode == 0, adopted
     assert "Disruption: restart" in adopted.stdout
     assert "secret values that the next `up` removes: dcgmExporter.env[0]" in adopted.stdout
@@ -181,9 +180,10 @@ def test_adopt_and_up_reinstall_nothing(site):
     assert site.pod_templates()["nvidia-driver-daemonset"] == driver_before
     assert site.advertised() == CAPACITY
     site.pulumi("preview", "--expect-no-changes")
+    kubectl(site, "delete daemonset old-plugin -n kube-system")
     assert "Nothing to adopt" in adopt(site).stdout
     status, report, _ = verify(site, "--wait", "--timeout", "30")
-    assert status == 0, report
+    assert status == 0, [one["message"] for one in report["findings"]]
 
 
 def test_verify_names_each_drift(site):
@@ -206,7 +206,7 @@ def test_verify_names_each_drift(site):
     expected = [
         ("node-labels-differ", "sliced", "lacks the label nvidia.com/device-plugin.config"),
         ("node-capacity-differs", "sliced", "2 nvidia.com/gpu, not 6. Likely cause: it lacks the label"),
-        ("node-capacity-differs", "claimed", "1 gpu.nvidia.com, not 2. Likely cause: it shows 1 cards"),
+        ("node-capacity-differs", "claimed", "1 gpu.nvidia.com, not 2. Likely cause: it shows 1 x L4"),
         ("node-capacity-differs", "split", "0 volcano.sh/vgpu-memory, not 9208. Likely cause: the plugin's memory"),
         ("object-differs", None, "ConfigMap/volcano-vgpu-device-config"),
         ("object-differs", None, "spec.dcgmExporter.enabled is false, not true"),
@@ -227,12 +227,10 @@ def test_verify_names_each_drift(site):
         def reported(rule, on, words):
             return any(rule == name and on in (None, where) and words in said for name, where, said in found)
 
+        print(*found, sep="\n")
         return status, [drift for drift in expected if not reported(*drift)]
 
-    try:
-        eventually(unreported, (1, []), seconds=20)
-    finally:
-        print(site.box.run("gpu-platform", "verify", "-s", site.stack, check=False).stdout)
+    eventually(unreported, (1, []), seconds=20)
 
 
 def test_the_commands_that_verify_gives_undo_the_edits(site):
@@ -240,15 +238,13 @@ def test_the_commands_that_verify_gives_undo_the_edits(site):
     with site.spec() as spec:
         spec["wait"] = {"enabled": False}
     site.pulumi("up", "--refresh", "--yes")
-    _, report, _ = verify(site)
-    print(report)
-    for fix in {one["fix"].partition("restore it: ")[2] for one in report["findings"]}:
-        site.box.run("sh", "-c", fix)
+    for fix in (one["fix"] for one in verify(site)[1]["findings"] if ": helm " in one["fix"]):
+        site.box.run("sh", "-c", fix[fix.index("helm ") :])
     kubectl(site, "delete pods -n kube-system -l name=volcano-device-plugin")
     kubectl(site, "delete node stray")
     kubectl(site, "delete pods mig lost")
     status, report, _ = verify(site, "--wait", "--timeout", "20")
-    assert status == 0, report
+    assert status == 0, [one["message"] for one in report["findings"]]
 
 
 def test_verify_lists_what_a_destroy_leaves(site):
@@ -267,7 +263,7 @@ def test_a_volcano_from_kubectl_is_handed_over_and_an_immutable_field_is_refused
     kubectl(site, "uncordon split")
     render = ["helm", "template", "volcano", chart(site, "volcano"), "-n", "batch", "-a", "sandbox.gpu-platform.dev/v1"]
     (site.project / "MANIFEST").write_text(site.box.run(*render).stdout)
-    kubectl(site, "apply -f MANIFEST")
+    kubectl(site, "apply -n batch -f MANIFEST")
     kubectl(site, "wait --for condition=established crd/queues.scheduling.volcano.sh")
     site.apply(QUEUE, vgpu_plugin(selector={"app": "other"}))
     identities = "get queue/research deployment/volcano-scheduler -n batch -o jsonpath={..metadata.uid}"

@@ -8,13 +8,20 @@ from gpu_platform.core.blueprint import KubeObject, Release, group_by
 from gpu_platform.core.forecast import Capacity, Forecast
 from gpu_platform.core.nodes import Node
 from gpu_platform.core.placement import matches_selector
-from gpu_platform.core.tree import as_list, dig
+from gpu_platform.core.tree import as_list, as_text, dig
 from gpu_platform.desired import Stack
 from gpu_platform.review.forecast import predict
 from gpu_platform_cli.drift.causes import is_ready
 from gpu_platform_cli.running.helm import Install, helm_owner
 from gpu_platform_cli.running.membership import members_of
 from gpu_platform_cli.running.observation import Observation, images_of
+
+
+def _node_of(pod: KubeObject) -> str | None:
+    """A DaemonSet's pod that is not yet placed names its node in its affinity."""
+    required = dig(pod.body, "spec", "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
+    meant_for = dig(required, "nodeSelectorTerms", 0, "matchFields", 0, "values", 0)
+    return as_text(dig(pod.body, "spec", "nodeName") or meant_for) or None
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +80,7 @@ class Comparison:
                 matches_selector(dig(one.body, "spec", "selector"), pod.labels) for one in homes.get(pod.namespace, ())
             )
         ]
-        return group_by(failing, lambda pod: dig(pod.body, "spec", "nodeName"))
+        return group_by(failing, _node_of)
 
     def capacity(self) -> Capacity:
         """As observed, by pool."""

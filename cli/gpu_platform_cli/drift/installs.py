@@ -71,6 +71,9 @@ def _release(both: Comparison, release: Release, install: Install) -> Iterator[F
         fields = [
             dotted(path) if path in hidden else _change(path, dig(wanted, *path), dig(shown, *path)) for path in paths
         ]
+        if any(dig(release.values, *path) is None for path in paths):
+            # The provider's diff overlooks a value that it never set.
+            fix += f". That keeps a value that was added by hand: helm rollback {install.name} -n {install.namespace}"
         message = f"the release {install.title} has other values than the stack: {_some(fields)}"
         yield drift.RELEASE_DIFFERS.finding(release.locate(paths[0]), message, fix, object=subject)
 

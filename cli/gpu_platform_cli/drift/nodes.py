@@ -119,7 +119,7 @@ def _causes(both: Comparison, live: Node, planned: Node, expected: Mapping[str, 
         yield Cause(why, f"drain the GPU pods from {live.name}, and read the MIG manager's log there")
     if live.card and live.gpus and planned.gpus and live.gpus != planned.gpus:
         fix = f"run `nvidia-smi` on {live.name} and search its `dmesg` for Xid, or correct gpusPerNode"
-        yield Cause(f"it shows {live.gpus} cards, and its pool declares {planned.gpus}", fix)
+        yield Cause(f"it shows {live.gpus} x {live.card.name}, and its pool declares {planned.gpus}", fix)
 
 
 def _pool_sizes(both: Comparison) -> Iterator[Finding]:

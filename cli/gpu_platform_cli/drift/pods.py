@@ -38,11 +38,13 @@ def platform_pods(both: Comparison) -> Iterator[Finding]:
 
 def waiting_pods(both: Comparison) -> Iterator[Finding]:
     """One finding for the pods of a namespace that wait for the same reason."""
-    for alike in group_by(filter(_is_stuck, both.seen.of("Pod")), _situation).values():
+    for alike in group_by(filter(_is_pending, both.seen.of("Pod")), _situation).values():
         pod = alike[0]
         if (verdict := _why_waiting(both, pod)) is None:
             continue
         cause, severity = verdict
+        if severity is not Severity.ERROR and not any(map(_has_waited, alike)):
+            continue
         kind = drift.CLAIM_PENDING if dig(pod.body, "spec", "resourceClaims") else drift.GPU_POD_PENDING
         others = f" (and {len(alike) - 1} more)" if len(alike) > 1 else ""
         message = f"the pod {pod.namespace}/{pod.name}{others} is Pending: {cause.why}"
@@ -64,9 +66,11 @@ def _situation(pod: KubeObject) -> object:
     return pod.namespace, repr(wants), Placement.of(spec), state_of(pod)
 
 
-def _is_stuck(pod: KubeObject) -> bool:
-    if dig(pod.body, "status", "phase") != "Pending" or dig(pod.body, "spec", "schedulingGates"):
-        return False
+def _is_pending(pod: KubeObject) -> bool:
+    return dig(pod.body, "status", "phase") == "Pending" and not dig(pod.body, "spec", "schedulingGates")
+
+
+def _has_waited(pod: KubeObject) -> bool:
     created = as_text(dig(pod.body, "metadata", "creationTimestamp"))
     is_old = bool(created) and datetime.now(UTC) - datetime.fromisoformat(created) > _PATIENCE
     return is_old or condition(pod, "PodScheduled").get("status") == "False"

@@ -68,8 +68,8 @@ def _installed_otherwise(release: Release, seen: Observation) -> Iterator[Mistak
 def _handover(release: Release, workload: KubeObject) -> str:
     home = workload.namespace
     steps = [
-        f"kubectl label -f MANIFEST --overwrite {MANAGED_BY}=Helm",
-        f"kubectl annotate -f MANIFEST --overwrite {RELEASE_NAME}={release.name} {RELEASE_NAMESPACE}={home}",
+        f"kubectl label -n {home} -f MANIFEST --overwrite {MANAGED_BY}=Helm",
+        f"kubectl annotate -n {home} -f MANIFEST --overwrite {RELEASE_NAME}={release.name} {RELEASE_NAMESPACE}={home}",
     ]
     if home != release.namespace:
         steps.insert(0, f"add to the stack: releases: {{{release.chart}: {{namespace: {home}}}}}")
@@ -105,6 +105,7 @@ def _retirement(plugin: KubeObject) -> str:
     patch = nested(_NODE_TERMS, terms)
     command = ["kubectl", "patch", "daemonset", plugin.name, "-n", plugin.namespace or "", "-p", json.dumps(patch)]
     return (
-        "make it leave each node as `up` puts that node in a pool, and run adopt again. Running pods keep their GPUs:"
+        "make it leave each node as `up` puts that node in a pool, run adopt again, and delete it after `up`. "
+        "Running pods keep their GPUs:"
         f"\n    {shlex.join(command)}"
     )
