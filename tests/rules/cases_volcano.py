@@ -180,6 +180,7 @@ CASES = [
         good=spec("{a: {deserved: {cpu: 1}, capability: {memory: 1Gi}}}"),
         says="add cpu to capability",
     ),
+    Case("queue-limits-invalid", queues(queue("a", weight=0)), queues(queue("a")), "turns into 1"),
     Case("queue-limits-invalid", queues(queue("a", weight=-1)), queues(queue("a")), "weight"),
     Case("queue-limits-invalid", queues(queue("a", capability=0.5)), queues(queue("a", capability="1")), "whole"),
     Case(

@@ -21,7 +21,7 @@ def checked(name):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_is_correct_for_the_stack_that_it_names(name):
     about_it = [found for found in checked(name)["findings"] if found["file"].endswith(name)]
-    assert [found for found in about_it if found["severity"] != "note"] == []
+    assert [found["rule"] for found in about_it] == ["workload-fits"]
 
 
 def test_the_vgpu_example_asks_for_the_8_gib_that_it_says():

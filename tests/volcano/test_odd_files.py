@@ -38,3 +38,8 @@ def test_no_shape_crashes_a_rule(path, odd):
         part = part[key]
     part[path[-1]] = odd
     assert all(found.message and found.fix for found in findings({"all.yaml": [*objects, samples.H200_NODE]}))
+
+
+def test_a_config_map_alone_may_name_a_custom_plugin_but_not_a_misspelt_one():
+    given = {"config.yaml": samples.scheduler_config_map(*samples.USUAL, "magic", "binpak")}
+    assert [found.severity for found in findings(given, "volcano-plugin-unknown")] == ["error", "warning"]

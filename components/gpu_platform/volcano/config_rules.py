@@ -49,7 +49,10 @@ def plugins_exist(plan: Forecast) -> Iterator[Problem]:
         for plugin in config.plugins:
             if cause := _unknown(plugin.name, PLUGINS, found):
                 message = f"the scheduler plugin {plugin.name!r} {cause[0]}, so the scheduler runs without it"
-                yield Problem(plugin.at, message, cause[1], severity=_certainty(found))
+                # A ConfigMap alone does not show whether the scheduler loads plugins of its own.
+                may_be_custom = not (found.release or found.container or closest(plugin.name, PLUGINS))
+                severity = Severity.WARNING if may_be_custom else _certainty(found)
+                yield Problem(plugin.at, message, cause[1], severity=severity)
 
 
 def _unknown(name: str, known: dict[str, str], found: Scheduler) -> tuple[str, str] | None:

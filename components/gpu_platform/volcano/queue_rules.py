@@ -50,7 +50,10 @@ def limits_are_in_order(plan: Forecast) -> Iterator[Problem]:
 
 def _unreadable_amounts(queue: Queue) -> Iterator[Problem]:
     weight = queue.object.get("spec", "weight")
-    # The mutating webhook turns 0 into 1.
+    if weight.value == 0:
+        message = f"{queue.object.title} has the weight 0, which the webhook turns into 1"
+        fix = "write a weight from 1 up; to hold a queue back, give it a capability"
+        yield Problem(weight.at, message, fix, object=queue.object, severity=Severity.WARNING)
     if weight.given and (isinstance(weight.value, str) or (number := as_int(weight.value)) is None or number < 0):
         message = f"{queue.object.title} has the weight {weight.text!r}, which is not a positive whole number"
         yield Problem(weight.at, message, "write a number from 1 up, unquoted", object=queue.object)
