@@ -1,5 +1,6 @@
 """A real Prometheus scrapes the simulated nodes through our monitors, and answers every panel."""
 
+import base64
 import json
 import re
 from contextlib import contextmanager
@@ -20,7 +21,7 @@ def one_of_what_it_offers(node):
     offered = [name for name, amount in node["status"]["allocatable"].items() if amount != "0"]
     if "volcano.sh/vgpu-number" in offered:
         return VGPU
-    return {next(name for name in offered if name.startswith(("nvidia.com/", "aliyun.com/gpu-mem"))): 1}
+    return next(({name: 1} for name in offered if name.startswith(("nvidia.com/", "aliyun.com/gpu-mem"))), None)
 
 
 @contextmanager
@@ -66,17 +67,19 @@ def panels(deployed):
     }
 
 
-@pytest.mark.stacks("generic-nvidia", "ack")
+@pytest.mark.stacks("generic-nvidia", "ack", "standalone")
 def test_every_panel_has_data_and_every_card_counts_once(deployed, tmp_path):
     pools = yaml.safe_load(deployed.stack_file.read_text())["config"]["gpu-platform:spec"]["pools"].values()
-    seen = [pool for pool in pools if deployed.stack != "ack" or pool.get("sharing", {}).get("mode") != "mig"]
+    seen = [pool for pool in pools if not pool["gpu"].startswith("MI")]  # AMD's cards have no DCGM metrics.
     cards = sum(pool.get("gpusPerNode", 1) * (pool.get("count") or len(pool["nodes"])) for pool in seen)
-    nodes = [node for node in gpu_nodes(deployed) if node["metadata"]["labels"]["gpu-platform/sharing"] != "dra"]
+    nodes = [node for node in gpu_nodes(deployed) if one_of_what_it_offers(node)]
+    # ACK's exporter knows only of what ACK's own plugins hand out.
+    held = [node for node in nodes if node["metadata"]["labels"].get("ack.node.gpu.schedule") != "disabled"]
     drawn = panels(deployed)
     with running(deployed, nodes), prometheus(deployed, tmp_path) as query:
         assert [panel for panel, expr in drawn.items() if not query(expr)] == []
         assert query(drawn["gpu-cluster", "GPUs", ""]) == [({}, cards)]
-        assert query(drawn["gpu-cluster", "Allocated GPUs", ""]) == [({}, len(nodes))]
+        assert query(drawn["gpu-cluster", "Allocated GPUs", ""]) == [({}, len(held))]
         assert query("ALERTS") == []
 
 
@@ -100,3 +103,21 @@ def test_a_card_shared_by_four_pods_counts_as_one(deployed, tmp_path):
         finally:
             deployed.box.reset_metrics()
         eventually(alerts, [])
+
+
+@pytest.mark.upstream
+@pytest.mark.edits
+@pytest.mark.stacks("dgx-spark")
+def test_an_edit_restarts_the_exporter_and_keeps_grafanas_password(deployed):
+    def password():
+        secret = deployed.box.kubectl_json("get", "secret", "kube-prometheus-stack-grafana", "-n", "monitoring")
+        return base64.b64decode(secret["data"]["admin-password"]).decode()
+
+    before, exporter = password(), deployed.pod_templates()["nvidia-dcgm-exporter"]
+    with deployed.spec() as spec:
+        spec["monitoring"] |= {"prometheus": {"retention": "3d"}, "extraCounters": ["DCGM_FI_DEV_FAN_SPEED"]}
+    printed = deployed.up("--diff").stdout
+    assert [server["spec"]["retention"] for server in deployed.items("prometheuses", "-A")] == ["3d"]
+    assert password() == before
+    assert before not in printed
+    eventually(lambda: deployed.pod_templates()["nvidia-dcgm-exporter"] != exporter, True)

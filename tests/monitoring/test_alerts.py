@@ -73,7 +73,8 @@ def xid(code):
 HELD = ',namespace="ml",pod="train"'
 HEALTHY = {
     **{gpu("FI_DEV_GPU_TEMP", card): steady(60) for card in CARDS},
-    **{gpu("FI_DEV_GPU_TEMP", "a", HELD): steady(60), gpu("FI_DEV_GPU_UTIL", "a"): steady(90)},
+    gpu("FI_DEV_GPU_TEMP", "a", HELD): steady(60),
+    gpu("FI_DEV_GPU_UTIL", "a"): steady(90),
     gpu("FI_DEV_GPU_UTIL", "a", HELD): steady(0),  # One pod's own share of a busy card.
     gpu("FI_DEV_GPU_UTIL", "b"): steady(0),
     gpu("EXP_XID_ERRORS_COUNT"): steady(0),
@@ -85,13 +86,17 @@ HEALTHY = {
     **{
         f'kube_node_labels{{node="{node}",label_gpu_platform_pool="{pool}"}}': steady(1) for node, pool in NODES.items()
     },
-    **{vgpu("number"): steady(20), vgpu("memory"): steady(16384)},
+    vgpu("number"): steady(20),
+    vgpu("memory"): steady(16384),
     **{host("node_memory_MemTotal_bytes", node): steady(100) for node in NODES},
     host("node_memory_MemAvailable_bytes", "spark"): steady(50),
     host("node_memory_MemAvailable_bytes", "big.1"): steady(1),
-    **{disk("size_bytes"): steady(100), disk("avail_bytes"): steady(60)},
-    **{disk("files"): steady(100), disk("files_free"): steady(60)},
-    **{disk("size_bytes", "cpu-1"): steady(100), disk("avail_bytes", "cpu-1"): steady(1)},
+    disk("size_bytes"): steady(100),
+    disk("avail_bytes"): steady(60),
+    disk("files"): steady(100),
+    disk("files_free"): steady(60),
+    disk("size_bytes", "cpu-1"): steady(100),
+    disk("avail_bytes", "cpu-1"): steady(1),
 }
 FAULTS = [
     ("GpuXidHardware", xid(79)),
