@@ -14,6 +14,7 @@ from gpu_platform.monitoring.effect import Exporter, exporters
 from gpu_platform.monitoring.exporter import FIRST_WITH_DRA_V1
 
 _NEEDED_MIB = 400
+_REPORTED_MIB = 256  # Users report OOM kills here, yet NVIDIA's own manifest has it.
 _TIGHT_MIB, _MANY_CARDS = 512, 8
 _LINES_SHOWN = 5
 
@@ -42,10 +43,9 @@ def exporter_has_enough_memory(plan: Forecast) -> Iterator[Problem]:
         stated = f"{daemon.title} has a memory limit of {limit.text}{'' if limit.given else ' by default'}"
         fix = f"set {limit.key} to 1Gi"
         if amount < _NEEDED_MIB * MIB:
-            message = f"{stated}, and needs 400 to 500Mi, so it is OOMKilled"
-            yield Problem(
-                limit.at, message, fix, severity=None if at_least(exporter.version, "4") else Severity.WARNING
-            )
+            certain = amount < _REPORTED_MIB * MIB and at_least(exporter.version, "4")
+            message = f"{stated}, and needs 400 to 500Mi, so it {'is' if certain else 'is likely to be'} OOMKilled"
+            yield Problem(limit.at, message, fix, severity=None if certain else Severity.WARNING)
             continue
         for node in plan.nodes:
             if (node.gpus or 0) >= _MANY_CARDS and daemon.serves(node) and daemon.placement.reaches(node):
