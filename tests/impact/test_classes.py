@@ -1,9 +1,13 @@
 """The class of each kind of change, and the pools that it touches."""
 
+from dataclasses import replace
+
 import pytest
 import yaml
 
+from gpu_platform.core.blueprint import Blueprint
 from gpu_platform.core.tree import merge
+from gpu_platform.core.versions import NFS_PROVISIONER
 from gpu_platform.review.impact.compare import compare
 from tests.support import blueprint, node, stack
 
@@ -142,6 +146,14 @@ def test_class_and_pools(given, edit, kind, disruption, pools):
 
 def test_pinning_what_was_the_default_changes_nothing():
     assert compare(plan("driver: null"), plan("driver: {version: '595.91.07'}")).changes == ()
+
+
+def test_writing_out_the_storage_class_that_the_chart_chose_changes_nothing():
+    by_us = plan("storage: {nfs: {server: nas, path: /a}}")
+    (release,) = by_us.releases_of(NFS_PROVISIONER)
+    kept = {key: value for key, value in release.values["storageClass"].items() if "name" not in key.lower()}
+    by_hand = replace(release, values={**release.values, "storageClass": kept})
+    assert compare(Blueprint((by_hand,)), Blueprint((release,))).changes == ()
 
 
 def test_an_upgrade_lists_the_versions_that_it_moves():

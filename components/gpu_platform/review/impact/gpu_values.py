@@ -89,8 +89,14 @@ _OPERATOR = (
         Program.NFD,
     ),
     restarts(under("operator", f"{IMAGE} {POD} initContainer logging"), "operator", "the operator's own pod changes"),
-    # The validator checks the plugin only while there is one.
-    restarts("devicePlugin.enabled", "operands", "the validator's pod changes with the device plugin's switch"),
+    Effect(
+        "devicePlugin.enabled validator.plugin.env",
+        "operands",
+        RESTART,
+        "the validator's check of the device plugin changes",
+        "Only the validator restarts, on every GPU node.",
+        (Program.GFD,),  # It runs where feature discovery does.
+    ),
     switches(under("driver toolkit gfd migManager dcgmExporter nfd", "enabled")),
     harmless(under("dcgmExporter", "service serviceMonitor"), "scraping", "the exporter's Service or monitor changes"),
     harmless("operator.upgradeCRD", "operator", "the hook that upgrades the CRDs is turned on or off"),

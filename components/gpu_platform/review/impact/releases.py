@@ -6,7 +6,7 @@ from gpu_platform.core import versions
 from gpu_platform.core.blueprint import Release
 from gpu_platform.core.daemons import Daemon, Program
 from gpu_platform.core.source import KeyPath, dotted
-from gpu_platform.core.tree import merge
+from gpu_platform.core.tree import Values, merge
 from gpu_platform.core.versions import parse_version
 from gpu_platform.dra.effect import is_before_renumbering
 from gpu_platform.gpu_operator.defaults import BUNDLES, chart_defaults
@@ -124,9 +124,7 @@ def _unsupported_step(old: str, new: str) -> str:
 
 
 def _values(sides: Sides, old: Release, new: Release) -> Iterator[Change]:
-    # Both over the new defaults: one that moves with the chart's version is part of the upgrade.
-    defaults = chart_defaults(new.version) if new.chart == _OPERATOR else {}
-    paths = differing(merge(defaults, old.values), merge(defaults, new.values))
+    paths = differing(_in_effect(old, new.version), _in_effect(new, new.version))
     effects = gpu_values.operator_effects(new.version) if new.chart == _OPERATOR else _EFFECTS.get(product_of(new), ())
     for effect in effects:
         if covered := list(filter(effect.covers, paths)):
@@ -134,6 +132,13 @@ def _values(sides: Sides, old: Release, new: Release) -> Iterator[Change]:
     if unknown := [path for path in paths if not any(effect.covers(path) for effect in effects)]:
         keys = [dotted(path) for path in unknown]
         yield unclassified(f"values of {new.chart} change", sides.kept, new.locate(unknown[0]), keys)
+
+
+def _in_effect(release: Release, version: str) -> Values:
+    """Over the defaults of one version for both sides: a default that moves with the chart is part of the upgrade."""
+    if release.chart == versions.NFS_PROVISIONER.name:
+        return merge(service_values.nfs_defaults(release), release.values)
+    return merge(chart_defaults(version) if release.chart == _OPERATOR else {}, release.values)
 
 
 def _apply(sides: Sides, effect: Effect, release: Release, paths: list[KeyPath]) -> Iterator[Change]:

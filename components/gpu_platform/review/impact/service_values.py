@@ -6,12 +6,14 @@ from collections.abc import Iterator
 
 from gpu_platform.core import versions
 from gpu_platform.core.blueprint import Release
-from gpu_platform.core.tree import dig
+from gpu_platform.core.tree import Values, dig
 from gpu_platform.review.impact.effects import POD, Effect, harmless, restarts, under
 from gpu_platform.review.impact.model import DATA_LOSS, RESTART, Change
+from gpu_platform.storage.effect import provisioner_of
 
 CLASS_REMOVED = "The storage class is deleted, so its claims cannot be made again. Retained files stay on the server."
 _PROMETHEUS = ("prometheus", "prometheusSpec")
+_SELECTORS = " ".join(f"{kind}SelectorNilUsesHelmValues" for kind in ("serviceMonitor", "podMonitor", "rule"))
 _UNITS = {"m": 1 / 60, "h": 1, "d": 24, "w": 24 * 7, "y": 24 * 365, "M": 1, "G": 2**10, "T": 2**20}
 
 
@@ -19,6 +21,12 @@ def history_lost(release: Release) -> str:
     """Helm leaves a StatefulSet's claims, and history that is on no volume was never meant to last."""
     kept = dig(release.values, *_PROMETHEUS, "storageSpec")
     return f"Alerts stop. Prometheus's {'claim stays behind' if kept else 'history goes, since it has no volume'}."
+
+
+def nfs_defaults(release: Release) -> Values:
+    """Writing out what the chart chose by itself must not read as another storage class."""
+    named = {"name": "nfs-client", "provisionerName": provisioner_of(release)}
+    return {"storageClass": {**named, "defaultClass": False, "volumeBindingMode": "Immediate"}}
 
 
 def rolled_by_any_upgrade(release: Release) -> str | None:
@@ -83,6 +91,17 @@ PROMETHEUS_STACK = (
         "Prometheus's pod changes",
         "It restarts, and keeps its history only if it has a volume.",
     ),
+    restarts(
+        "kube-state-metrics.metricLabelsAllowlist prometheus-node-exporter.tolerations",
+        "exporter",
+        "the pods of kube-state-metrics or node-exporter change",
+    ),
+    harmless(
+        under("prometheus.prometheusSpec", _SELECTORS) + " prometheus-node-exporter.prometheus.monitor",
+        "scraping",
+        "what Prometheus scrapes changes",
+    ),
+    harmless("crds.upgradeJob", "prometheus", "the hook that upgrades Prometheus's CRDs changes"),
     restarts(under("grafana", f"admin adminUser adminPassword {POD}"), "grafana", "Grafana's login or pod changes"),
     harmless(
         under("prometheus.service grafana.service", "type nodePort reloaderWebPort"),
@@ -111,5 +130,5 @@ NFS_PROVISIONER = (
         "The provisioner restarts. Volumes that exist keep the old export, so it must stay up.",
     ),
     restarts(f"image imagePullSecrets {POD}", "storage", "the NFS provisioner's pod changes"),
-    harmless("storageClass.defaultClass", "storage", "the default storage class changes"),
+    harmless(under("storageClass", "defaultClass allowVolumeExpansion"), "storage", "the storage class is edited"),
 )
