@@ -122,6 +122,17 @@ def test_a_missing_layer_holds_the_plugin_back(rig, sections, cause):
     assert cause in state.message
 
 
+@pytest.mark.parametrize(
+    ("sections", "phase"),
+    [({}, "Pending"), ({"validator": {"plugin": {"env": [{"name": "COMPONENT", "value": "cuda"}]}}}, "Running")],
+)
+def test_the_validator_waits_for_a_plugin_that_a_label_keeps_off(sections, phase):
+    assert Rig().operator(**sections).state("nvidia-operator-validator").phase == "Running"
+    rig = Rig().operator(**sections)
+    rig.remove(PLUGIN)
+    assert rig.state("nvidia-operator-validator").phase == phase
+
+
 def test_the_toolkit_works_on_k3s_with_its_socket_or_with_nri():
     socket = [{"name": "CONTAINERD_SOCKET", "value": "/run/k3s/containerd/containerd.sock"}]
     assert Rig(distribution="k3s").operator(toolkit={"env": socket}).resources() == {GPU: 1}

@@ -22,6 +22,7 @@ class Role(StrEnum):
     AMD_LABELLER = auto()
     ACK_PLUGIN = auto()
     ACK_SHARE_PLUGIN = auto()
+    VALIDATOR = auto()
     ACK_EXPORTER = auto()
     DCGM_EXPORTER = auto()
     NODE_EXPORTER = auto()
@@ -50,6 +51,7 @@ _BY_NAME = {
     "gpu-operator": Role.OPERATOR,
     "nvidia-driver-ctr": Role.DRIVER,
     "nvidia-container-toolkit-ctr": Role.TOOLKIT,
+    "nvidia-operator-validator": Role.VALIDATOR,
     "nvidia-mig-manager": Role.MIG_MANAGER,
     "nvidia-dcgm-exporter": Role.DCGM_EXPORTER,
     "amd-gpu-dp-cntr": Role.AMD_PLUGIN,

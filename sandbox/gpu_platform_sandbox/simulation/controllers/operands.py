@@ -36,6 +36,10 @@ def _env(values: Obj) -> list[Obj]:
     return [{"name": name, "value": str(value)} for name, value in values.items()]
 
 
+def _own_env(section: Obj) -> Obj:
+    return {item["name"]: item.get("value", "") for item in section.get("env") or ()}
+
+
 def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:10]
 
@@ -97,11 +101,12 @@ class Operands:
     def _daemon_set(self, name: str, label: str, component: str, program: str, env: Obj | None = None) -> Obj:
         section, common = self._section(component), self._section("daemonsets")
         rest = {key: value for key, value in section.items() if key not in _NOT_DIGESTED}
-        own_env = {item["name"]: item.get("value", "") for item in section.get("env") or ()}
         container = {
             "name": program,
             "image": _image(section),
-            "env": _env({"SETTINGS_DIGEST": _digest([rest, self._section("hostPaths")])} | (env or {}) | own_env),
+            "env": _env(
+                {"SETTINGS_DIGEST": _digest([rest, self._section("hostPaths")])} | (env or {}) | _own_env(section)
+            ),
             "resources": section.get("resources") or {},
             "securityContext": {"privileged": True},
         }
@@ -161,8 +166,12 @@ class Operands:
 
     def _validator(self) -> Obj:
         name = "nvidia-operator-validator"
-        checks_plugin = enabled(self.spec, "devicePlugin")
-        return self._operand(name, "operator-validator", "validator", name, self._mig_env() if checks_plugin else {})
+        daemons = self._operand(name, "operator-validator", "validator", name)
+        if enabled(self.spec, "devicePlugin"):
+            env = {"COMPONENT": "plugin"} | self._mig_env() | _own_env(self._section("validator", "plugin"))
+            step = {"name": "plugin-validation", "image": _image(self._section("validator")), "env": _env(env)}
+            _pod(daemons)["initContainers"].append(step)
+        return daemons
 
     def _mig_env(self) -> Obj:
         return {"MIG_STRATEGY": dig(self.spec, "mig", "strategy", default="")}

@@ -10,6 +10,7 @@ PROGRAMS: dict[Role, Callable[[Process], None]] = {
     Role.NFD_WORKER: node_setup.nfd_worker,
     Role.DRIVER: node_setup.driver,
     Role.TOOLKIT: node_setup.toolkit,
+    Role.VALIDATOR: node_setup.validator,
     Role.MIG_MANAGER: mig_manager.mig_manager,
     Role.FEATURE_DISCOVERY: device_plugin.feature_discovery,
     Role.MPS_DAEMON: device_plugin.mps_daemon,

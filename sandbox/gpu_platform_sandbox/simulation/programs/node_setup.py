@@ -1,9 +1,9 @@
-"""The layers under every advertiser: node feature discovery, the driver container and the container toolkit."""
+"""The layers under every advertiser: node feature discovery, the driver, the toolkit, and their validator."""
 
 import re
 
 from gpu_platform_sandbox.data import version_of
-from gpu_platform_sandbox.simulation.host import CrashError, Process
+from gpu_platform_sandbox.simulation.host import CrashError, NotStartedError, Process, env_of
 from gpu_platform_sandbox.simulation.roles import Role
 
 FEATURE = "feature.node.kubernetes.io"
@@ -54,3 +54,13 @@ def toolkit(process: Process) -> None:
         default = process.env("CONTAINERD_SET_AS_DEFAULT") or process.env("NVIDIA_RUNTIME_SET_AS_DEFAULT", "true")
         process.effects.runtime_handler = True
         process.effects.runtime_default |= default == "true"
+
+
+def validator(process: Process) -> None:
+    """Its plugin step runs once, and wants the device plugin's resources even where a label keeps that plugin off."""
+    steps = [env_of(step, "COMPONENT") for step in process.pod["spec"].get("initContainers", ())]
+    if "plugin" in steps and not process.memory:
+        advertised = (name for name, count in process.effects.resources.items() if count)
+        if not any(name.startswith(("nvidia.com/gpu", "nvidia.com/mig-")) for name in advertised):
+            raise NotStartedError("plugin-validation: GPU resources are not discovered by the node")
+    process.memory["passed"] = True
