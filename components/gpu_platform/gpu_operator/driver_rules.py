@@ -31,12 +31,10 @@ def _driver_sections(plan: Forecast) -> list[Setting]:
     return [daemon.settings for daemon in plan.daemons_of(Program.DRIVER)] + objects
 
 
-def _from_nvidia(driver: Daemon) -> bool:
-    """Another repository may hold images that the user built; a digest gets no suffix."""
-    own = (
-        driver.settings["repository"].text.rstrip("/") == "nvcr.io/nvidia" and driver.settings["image"].text == "driver"
-    )
-    return own and not driver.version.text.startswith("sha256:")
+def _is_stock(driver: Setting) -> bool:
+    """Any other image may be one that the user built; a digest gets no suffix."""
+    reference = f"{driver['repository'].text.rstrip('/')}/{driver['image'].text}"
+    return reference == "nvcr.io/nvidia/driver" and not driver["version"].text.startswith("sha256:")
 
 
 def _container_nodes(plan: Forecast) -> Iterator[tuple[Node, Daemon]]:
@@ -108,7 +106,7 @@ def _version_fault(driver: Setting) -> tuple[str, str] | None:
         return f", and the operator appends the OS itself: the tag would end in {suffix[0]} twice", f'use "{bare}"'
     if isinstance(driver["version"].value, YamlFloat) and str(float(version)) != version:
         return f", which YAML reads as the number {float(version)}", "quote it"
-    if not version or version.startswith("sha256:") or driver["repository"].text != "nvcr.io/nvidia":
+    if not version or not _is_stock(driver):
         return None
     if driver["usePrecompiled"]:
         branch = version.removeprefix("v").partition(".")[0]
@@ -127,7 +125,7 @@ def driver_image_exists_for_the_os(plan: Forecast) -> Iterator[Problem]:
     Fix: Install the driver on the host and set `driver.enabled: false`, or build the image yourself.
     """
     for node, driver in _container_nodes(plan):
-        if not node.os or not _from_nvidia(driver):
+        if not node.os or not _is_stock(driver.settings):
             continue
         first, last = _BRANCHES.get(node.os, ("0", "9999"))
         other_era = older(driver.version.text, first) or at_least(driver.version.text, last)
