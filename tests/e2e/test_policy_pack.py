@@ -1,5 +1,6 @@
 """The pack under the real engine, on a program that has more in it than our component."""
 
+import os
 import re
 from contextlib import contextmanager
 
@@ -23,7 +24,7 @@ k8s.helm.v3.Release("second-operator", chart=f"{charts}/gpu-operator", namespace
 k8s.helm.v4.Chart("batch", chart=f"{charts}/volcano", namespace="default", opts=ours)
 later = k8s.core.v1.ConfigMap("later", opts=ours)
 k8s.helm.v3.Release(
-    "late-exporter", chart=f"{charts}/dcgm-exporter", values={"podLabels": {"a": later.metadata.uid}}, opts=ours
+    "late-exporter", chart=f"{charts}/dcgm-exporter", values={"podLabels": {"a": later.id}}, opts=ours
 )
 """
 TRANSFORM = """
@@ -72,8 +73,11 @@ def test_hand_added_releases_and_a_transform_stop_the_preview(deployed):
         ("extra-plugin", "value-wrong-type"),
         ("extra-plugin", "value-unknown-key"),
         ("second-operator", "release-auto-named"),
+        ("second-operator", "operator-installed-twice"),
         ("late-exporter", "input-not-checked"),
     } <= set(re.findall(r"(\S+): \[([a-z0-9-]+)\]", printed)), printed
-    for words in ("[operator-installed-twice]", "[volcano-certificate-missing]", "VERBOSE in gfd.env is a boolean"):
-        assert words in printed
+    assert "VERBOSE in gfd.env is a boolean" in printed
+    assert "tier=[secret]" in printed
+    if os.environ.get("GPU_PLATFORM_CHARTS"):  # The stand-in chart's webhook has no certificate to miss.
+        assert "[volcano-certificate-missing]" in printed
     assert "hunter2" not in printed

@@ -10,6 +10,7 @@ from pulumi_policy import (
     ResourceValidationArgs,
     StackValidationArgs,
 )
+from pulumi_policy.deserialize import SPECIAL_SECRET_SIG, SPECIAL_SIG_KEY, deserialize_properties
 from pulumi_policy.proxy import UNKNOWN_STRING_VALUE, unknown_checking_proxy
 
 from gpu_platform_cli.policy_pack import plain_inputs, policies
@@ -18,6 +19,7 @@ from tests.files.samples import deployment, thing, write
 from tests.support import node
 
 RELEASE = "kubernetes:helm.sh/v3:Release"
+OPTIONS = PolicyResourceOptions(False, [], None, [], PolicyCustomTimeouts(0, 0, 0), [], None)
 SPEC = {
     "profile": "generic-nvidia",
     "cluster": {"context": "prod", "kubernetes": "1.34"},
@@ -32,6 +34,10 @@ def resource(kind, name, inputs, parents="", **options):
 def release(logical="operator", *, protected=False, context=None, **inputs):
     usual = {"chart": "gpu-operator", "version": "v26.7.0", "name": logical, "namespace": logical}
     return resource(RELEASE, logical, usual | inputs, protected=protected, context=context)
+
+
+def stack_of(one):
+    return StackValidationArgs([PolicyResource(one.type, {}, one.urn, "operator", OPTIONS, None, None, [], {})])
 
 
 def judged(*resources, project=Path(), files=()):
@@ -104,15 +110,31 @@ def test_the_policies_judge_inputs_and_split_findings_by_severity(tmp_path):
     write(tmp_path, {"cluster.yaml": {"waivers": [{"rule": "release-auto-named", "reason": "a test cluster"}]}})
     collect, errors, warnings = policies(tmp_path)
     one = release(name="operator-0a1b2c3d", values={"mig": "single", "gfd": {"enabeld": True}})
-    options = PolicyResourceOptions(False, [], None, [], PolicyCustomTimeouts(0, 0, 0), [], None)
     config = {"files": ["cluster.yaml"]}
-    collect.validate(ResourceValidationArgs(one.type, one.inputs, one.urn, "operator", options, None, config), None)
-    stack = StackValidationArgs([PolicyResource(one.type, {}, one.urn, "operator", options, None, None, [], {})])
+    collect.validate(ResourceValidationArgs(one.type, one.inputs, one.urn, "operator", OPTIONS, None, config), None)
 
     def reported(policy):
         seen = []
-        policy.validate(stack, lambda message, urn: seen.append((message.split()[1], urn)))
+        policy.validate(stack_of(one), lambda message, urn: seen.append((message.split()[1], urn)))
         return policy.enforcement_level.value, seen
 
     assert reported(errors) == ("mandatory", [("[value-wrong-type]", one.urn)])
     assert reported(warnings) == ("advisory", [("[value-unknown-key]", one.urn)])
+
+
+def test_a_secret_is_masked_in_a_finding(tmp_path):
+    write(tmp_path, {"nodes.yaml": node()})
+    collect, errors, _ = policies(tmp_path)
+    secret = {SPECIAL_SIG_KEY: SPECIAL_SECRET_SIG, "value": {"tier": "hunter2"}}
+    one = release(chart="nvidia-device-plugin", version="0.20.0", values={"nodeSelector": secret})
+
+    def arguments(marked):
+        props = unknown_checking_proxy(deserialize_properties(one.inputs, marked))
+        return ResourceValidationArgs(one.type, props, one.urn, "operator", OPTIONS, None, {"files": ["nodes.yaml"]})
+
+    assert collect.remediate(arguments(marked=True)) is None
+    collect.validate(arguments(marked=False), None)
+    seen = []
+    errors.validate(stack_of(one), lambda message, _: seen.append(message))
+    assert "tier=[secret]" in str(seen)
+    assert "hunter2" not in str(seen)

@@ -85,6 +85,8 @@ def _by_cluster(resources: Sequence[Resource]) -> list[list[Resource]]:
 
 def _read(resources: Sequence[Resource], project: Path, beside: Contents) -> Reading:
     files = assemble(beside)[0]
+    # Of two that clash, rules blame the later, which should be the one that was added by hand.
+    resources = sorted(resources, key=lambda one: _PLATFORM not in one.urn)
     releases = [(one, declared) for one in resources if (declared := _declared(one, project))]
     objects = [found for one in resources for found in _objects(one)]
     plan = replace(files.blueprint, objects=(*files.blueprint.objects, *(o for o in objects if o.kind != "Node")))

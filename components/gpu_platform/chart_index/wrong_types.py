@@ -90,7 +90,7 @@ def _scalar(value: Value) -> Iterator[Problem]:
     elif boolean and given and isinstance(given, str) and given.lower() != "true":
         if value.shape is Shape.SWITCH or given.lower() not in _BOOLEAN_WORDS:
             effect = "which counts as true" if value.shape is Shape.SWITCH else "not a boolean"
-            message = f"{setting.key} is the text {given[:40]!r}, {effect}"
+            message = f"{setting.key} is text, {effect}"
             yield Problem(setting.at, message, "write true or false, without quotes", severity=Severity.WARNING)
     elif isinstance(given, YamlFloat) and str(setting.path[-1]).lower().endswith(("version", "tag")):
         printed = str(float(given)).removesuffix(".0")
