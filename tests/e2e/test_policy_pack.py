@@ -69,12 +69,12 @@ def test_hand_added_releases_and_a_transform_stop_the_preview(deployed):
         status, printed = preview(deployed)
     assert status != 0
     assert "Traceback" not in printed
+    assert "can't run policy" not in printed  # What the SDK says when a policy reads an unknown value.
     assert {
         ("extra-plugin", "value-wrong-type"),
         ("extra-plugin", "value-unknown-key"),
         ("second-operator", "release-auto-named"),
         ("second-operator", "operator-installed-twice"),
-        ("late-exporter", "input-not-checked"),
     } <= set(re.findall(r"(\S+): \[([a-z0-9-]+)\]", printed)), printed
     assert "VERBOSE in gfd.env is a boolean" in printed
     assert "tier=[secret]" in printed

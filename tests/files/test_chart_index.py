@@ -32,6 +32,7 @@ def found_in(files):
         (OPERATOR, "toolkit: {env: {A: b}}", "error", "needs a list"),
         (OPERATOR, "driver: {version: 570.10}", "warning", '"570.10"'),
         (OPERATOR, 'nfd: {enabled: "false"}', "warning", "counts as true"),
+        (OPERATOR, 'devicePlugin: {config: {create: "false"}}', "warning", "counts as true"),
         (OPERATOR, "devicePlugin: {config: {data: {any: {version: v1}}}}", "error", "`any: |`"),
         (OPERATOR, 'migManager: {config: {data: "a: 1\\nb: 2"}}', "error", "config.yaml"),
         (f"{OPERATOR}@v99.1.0", "mig: single", "warning", "needs a map"),
@@ -80,6 +81,19 @@ def test_an_unquoted_env_value_is_named_and_not_repeated(body):
     [found] = found_in({"app.yaml": body})
     assert "PIN" in found.message
     assert "918273" not in str(found)
+
+
+@pytest.mark.parametrize(
+    ("body", "says"),
+    [
+        (thing("v1", "ConfigMap", "a", data="version: v1"), "config.yaml"),
+        (thing("v1", "ConfigMap", "a", data={"any": {"version": "v1"}}), "`any: |`"),
+        (thing("v1", "Pod", "a", spec={"nodeSelector": {"nvidia.com/gpu.present": True}}), 'quote it: "true"'),
+    ],
+)
+def test_a_manifest_with_something_else_where_text_belongs(body, says):
+    [found] = found_in({"app.yaml": body})
+    assert (found.severity, says in found.fix) == ("error", True)
 
 
 def test_every_pinned_version_is_indexed():

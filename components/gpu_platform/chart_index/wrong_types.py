@@ -9,11 +9,12 @@ from gpu_platform.core.blueprint import KubeObject
 from gpu_platform.core.forecast import Forecast
 from gpu_platform.core.rules import Problem, Severity, rule
 from gpu_platform.core.settings import Setting
-from gpu_platform.core.source import KeyPath
+from gpu_platform.core.source import KeyPath, dotted
 from gpu_platform.core.tree import YamlFloat, as_list, as_map, dig
 
 _MAPS = (Shape.SECTION, Shape.REQUIRED_SECTION, Shape.MAP, Shape.TEXT_MAP, Shape.USUALLY_MAP)
 _LISTS = (Shape.LIST, Shape.ENV, Shape.USUALLY_LIST)
+_NEST_THE_TEXT = "nest the text under the name of a file, such as `config.yaml: |`"
 _BOOLEAN_WORDS = ("true", "false", "yes", "no", "on", "off")
 # Where pod specs and the operator's own env lists are, so that a large object of another kind is not searched.
 _POD_SPECS: dict[str, KeyPath] = {
@@ -37,7 +38,7 @@ def _type_name(value: Any) -> str:
 def values_have_the_type_that_the_chart_uses(plan: Forecast) -> Iterator[Problem]:
     """A template that gets text for a map, or a map for a list, fails or renders an object that the API server
     refuses. A quoted "false" counts as true, and an unquoted 570.10 becomes 570.1. It is a warning where the chart
-    does not show the type for certain.
+    does not show the type for certain. A ConfigMap's data and a nodeSelector take only text, in manifests too.
 
     Fix: Write the value in the type that the finding names.
     """
@@ -45,6 +46,8 @@ def values_have_the_type_that_the_chart_uses(plan: Forecast) -> Iterator[Problem
         check = _collection if value.shape in _MAPS + _LISTS else _scalar
         for problem in check(value) if value.shape not in (None, Shape.ANY) else ():
             yield problem if value.exact else problem._replace(severity=Severity.WARNING)
+    for found in plan.objects:
+        yield from (problem._replace(object=found) for problem in _text_maps(found))
 
 
 def _collection(value: Value) -> Iterator[Problem]:
@@ -60,10 +63,37 @@ def _collection(value: Value) -> Iterator[Problem]:
         message = f"{setting.key} is {_type_name(given)}, but {value.chart} needs {_type_name(wanted())}"
         yield Problem(setting.at, message, _collection_fix(value), severity=Severity.WARNING if unsure else None)
     elif value.shape is Shape.TEXT_MAP:
-        for name, entry in setting.entries():
-            if entry.value is not None and not isinstance(entry.value, str):
-                fix = f'quote it: "{entry.text}"' if entry.text else f"make it a block of text: `{name}: |`"
-                yield Problem(entry.at, f"{entry.key} is {_type_name(entry.value)}, but Kubernetes needs text", fix)
+        yield from _not_text(setting)
+
+
+def _not_text(texts: Setting) -> Iterator[Problem]:
+    for name, given in as_map(texts.value).items():
+        if not isinstance(given, str | None):
+            entry = texts.get(name)
+            fix = f"make it a block of text: `{name}: |`" if isinstance(given, dict | list) else _quote_it(entry)
+            yield Problem(entry.at, f"{entry.key} is {_type_name(given)}, but Kubernetes needs text", fix)
+
+
+def _quote_it(value: Setting) -> str:
+    """The value may be a credential, so only a boolean is repeated."""
+    return f'quote it: "{value.text}"' if isinstance(value.value, bool) else "put the value in quotes"
+
+
+def _text_maps(found: KubeObject) -> Iterator[Problem]:
+    """A ConfigMap's data and a pod's nodeSelector, as a chart would have rendered them from such values."""
+    if found.kind == "ConfigMap":
+        path: KeyPath = ("data",)
+    elif found.kind in _POD_SPECS:
+        path = (*_POD_SPECS[found.kind], "nodeSelector")
+    else:
+        return
+    given = dig(found.body, *path)
+    if isinstance(given, dict):
+        yield from _not_text(found.get(*path))
+    elif given:
+        message = f"{dotted(path)} of {found.title} is {_type_name(given)}, but Kubernetes needs a map"
+        fix = _NEST_THE_TEXT if found.kind == "ConfigMap" else "write a map of `label: value` lines"
+        yield Problem(found.locate(path), message, fix)
 
 
 def _collection_fix(value: Value) -> str:
@@ -74,7 +104,7 @@ def _collection_fix(value: Value) -> str:
     if isinstance(setting.value, bool) and f"{setting.key}.enabled" in value.keys:
         return f"set {setting.key}.enabled to {setting.text}"
     if "\n" in setting.text and setting.path[-1] in ("data", "map"):
-        return "nest the text under the name of a file, such as `config.yaml: |`"
+        return _NEST_THE_TEXT
     fields = names_under(value.release.chart, value.indexed, setting.key)
     return f"write a map of `key: value` lines{f', such as {setting.key}.{fields[0]}' if fields else ''}"
 
@@ -118,9 +148,8 @@ def _unquoted(env: Setting) -> Iterator[Problem]:
     for index, entry in enumerate(as_list(env.value)):
         if not isinstance(dig(entry, "value"), str | None):
             name, value = env.get(index, "name").text, env.get(index, "value")
-            # The value may be a credential, so only a boolean is repeated.
-            fix = f'quote it: "{value.text}"' if isinstance(value.value, bool) else "put the value in quotes"
-            yield Problem(value.at, f"{name} in {env.key} is {_type_name(value.value)}, but must be a string", fix)
+            message = f"{name} in {env.key} is {_type_name(value.value)}, but must be a string"
+            yield Problem(value.at, message, _quote_it(value))
 
 
 def _env_lists(found: KubeObject) -> Iterator[KeyPath]:
