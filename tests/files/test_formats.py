@@ -15,7 +15,7 @@ HOSTILE = "A\n::add-mask::x\x1b[2J%"
 def faulty(folder):
     folder(
         {
-            "my apps, old/app.yaml": deployment(env=[{"name": HOSTILE, "value": 1}]),
+            "my apps, old/app.yaml": deployment(resources={}, env=[{"name": HOSTILE, "value": 1}]),
             "gpu-operator.values.yaml": "gfd:\n  enabeld: true\n",
             "cluster.yaml": {"waivers": [{"rule": "value-unknown-key", "reason": "read by a wrapper"}]},
             "nodes.yaml": NODES,

@@ -186,7 +186,8 @@ def test_a_stack_is_checked_with_the_files_beside_it_and_other_stacks_are_left_o
     stacks = {"Pulumi.yaml": "name: gpu-platform", "Pulumi.a.yaml": stack_text(), "Pulumi.b.yaml": stack_text()}
     folder(stacks | {"app.yaml": deployment(), "gpu-operator.values.yaml": FAULTY})
     report = check("-s", "a", ".")
-    assert (report["capacity"], report["rules"]) == ({"main": {"nvidia.com/gpu": 2}}, ["env-value-not-string"])
+    assert report["capacity"] == {"main": {"nvidia.com/gpu": 2}}
+    assert report["rules"] == ["env-value-not-string", "workload-fits"]
     assert list(check()["capacity"]) == ["a/main", "b/main"]
 
 
