@@ -50,6 +50,8 @@ def _cluster(spec: PlatformSpec, site: Site, features: Features) -> Cluster:
     facts = spec.model_dump(mode="json", by_alias=True, exclude_defaults=True, include={"hosts", "wait"})
     if spec.ack.model_fields_set:
         facts["ack"] = ack.facts(spec.ack, features.ack)
+    installed = {part.chart for part in parts_of(features) if isinstance(part, Release)}
+    facts["values"] = {chart: "unused" for chart, values in spec.values.items() if values and chart not in installed}
     return Cluster(
         locate=site.locate,
         kubernetes=site.kubernetes,

@@ -52,6 +52,12 @@ CASES = [
         good="cluster: {kubernetes: '1.31'}",
         says="use v25.10.1",
     ),
+    Case(
+        "operator-card-unsupported",
+        bad="profile: dgx-spark\npools: {s: {gpu: GB10, nodes: [s]}}\ncluster: {kubernetes: '1.29'}",
+        good="profile: dgx-spark\npools: {s: {gpu: GB10, nodes: [s]}}\ncluster: {kubernetes: '1.30'}",
+        says="v25.10.1 or later",
+    ),
     Case("operator-release-faulty", operator(version="v25.10.0"), operator(version="v25.10.1"), "v25.10.1"),
     Case(
         "operator-installed-twice",

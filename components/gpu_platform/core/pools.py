@@ -140,7 +140,7 @@ class PoolSpec(Model):
     sharing: Sharing = Field(default_factory=lambda: WholeCards.model_construct(), description="How a card is shared.")
     taints: tuple[
         Annotated[TaintSpec, BeforeValidator(_spelt_as_kubectl, json_schema_input_type=str | TaintSpec)], ...
-    ] = Field((), description="Taints that the nodes already carry. Every platform pod gets the tolerations.")
+    ] = Field((), description="Taints that the nodes already carry. The per-node programs get tolerations.")
     os: Annotated[Text, matching(r"[a-z]+[0-9.]*", "an operating system", "write it like ubuntu24.04")] | None = Field(
         None, description="The nodes' system as driver images spell it, such as ubuntu24.04."
     )

@@ -31,6 +31,24 @@ def operator_suits_kubernetes(plan: Forecast) -> Iterator[Problem]:
             )
 
 
+@rule("operator-card-unsupported", Severity.ERROR)
+def operator_knows_unified_memory(plan: Forecast) -> Iterator[Problem]:
+    """NVIDIA supports GB10 from operator v25.10. A stack is held to that; for other files it is a note, since an older
+    operator with a newer plugin is reported to work.
+
+    Fix: Use v25.10.1 or later.
+    """
+    for release in (one for one in plan.releases_of(GPU_OPERATOR) if older(one.version, "25.10")):
+        for node in (node for node in plan.nodes if node.card and node.card.unified_memory):
+            yield Problem(
+                at=release.version_setting.at,
+                message=f"GPU Operator {release.version} predates support for the GB10 of {node.title}",
+                fix="use v25.10.1 or later, which needs Kubernetes 1.30",
+                node=node,
+                severity=None if plan.cluster.complete else Severity.NOTE,
+            )
+
+
 @rule("operator-release-faulty", Severity.WARNING)
 def operator_release_is_sound(plan: Forecast) -> Iterator[Problem]:
     """The toolkit of operator v25.10.0 drops the `imports` of containerd's config, and operands stall on CRI-O.
@@ -132,6 +150,7 @@ def daemons_may_be_privileged(plan: Forecast) -> Iterator[Problem]:
 
 RULES = (
     operator_suits_kubernetes,
+    operator_knows_unified_memory,
     operator_release_is_sound,
     one_operator,
     operator_values_agree,

@@ -11,7 +11,7 @@ from gpu_platform.gpu_operator import driver_rules, toolkit_rules
 from gpu_platform.gpu_operator import rules as operator_rules
 from gpu_platform.hosts import rules as hosts_rules
 from gpu_platform.monitoring import rules as monitoring_rules
-from gpu_platform.review import node_rules, owner_rules, runtime_rules, volcano_rules
+from gpu_platform.review import node_rules, owner_rules, runtime_rules, stack_rules, volcano_rules
 from gpu_platform.review.drift import DRIFT_RULES
 from gpu_platform.review.fit import rules as fit_rules
 from gpu_platform.review.impact.workloads import NO_LONGER_FITS
@@ -24,6 +24,7 @@ from gpu_platform.volcano import rules as scheduler_rules
 
 RULES: tuple[Rule, ...] = (
     *values_rules.RULES,
+    *stack_rules.RULES,
     *node_rules.RULES,
     *operator_rules.RULES,
     *driver_rules.RULES,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gpu_platform.core.blueprint import Blueprint, Waiver
 from gpu_platform.core.forecast import Forecast
 from gpu_platform.core.rules import Finding, Severity, has_errors
-from gpu_platform.core.source import suggest
+from gpu_platform.core.source import closest
 from gpu_platform.review.forecast import predict
 from gpu_platform.review.rulebook import LIVE_RULES, REFERENCE, RULES, UNUSED_WAIVER
 
@@ -54,5 +54,6 @@ def _unused(waiver: Waiver) -> Finding:
     if waiver.rule in known:
         message, fix = f"the waiver for {waiver.rule} matches no finding", "remove it, or correct its pool or object"
     else:
-        message, fix = f"the waiver names {waiver.rule!r}, which is not a rule", suggest(waiver.rule, known)
+        message, guess = f"the waiver names {waiver.rule!r}, which is not a rule", closest(waiver.rule, known)
+        fix = f"did you mean {guess!r}?" if guess else "use the id that the finding shows in brackets"
     return UNUSED_WAIVER.finding(waiver.source, message, fix)
