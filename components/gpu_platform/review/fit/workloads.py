@@ -1,43 +1,19 @@
-"""The pod templates in a Blueprint, whatever kind of object holds them."""
+"""The pod templates that are judged, with what their owners say of them."""
 
-from collections.abc import Iterator
-
-from gpu_platform.core.blueprint import Blueprint, KubeObject, once_per_plan
+from gpu_platform.core.blueprint import Blueprint, KubeObject, group_by, once_per_plan
+from gpu_platform.core.pod_templates import VOLCANO_JOBS, PodTemplate, job_spec, pod_templates
 from gpu_platform.core.settings import Setting
 from gpu_platform.core.tree import as_int, as_list, as_map, as_text, dig
-
-VOLCANO_BATCH = "batch.volcano.sh"
-# Their kinds keep ordinary pod templates, each at a path of its own.
-_TEMPLATE_GROUPS = (
-    "apps",
-    "batch",
-    VOLCANO_BATCH,
-    "apps.kruise.io",
-    "jobset.x-k8s.io",
-    "kubeflow.org",
-    "leaderworkerset.x-k8s.io",
-    "ray.io",
-    "serving.knative.dev",
-)
-_TEMPLATE_KINDS = (("", "ReplicationController"), ("argoproj.io", "Rollout"))
-_DEEPEST_TEMPLATE = 8
 
 
 class Workload:
     """One pod template. An object with several, such as a Volcano Job, gives one for each."""
 
-    def __init__(self, owner: KubeObject, template: Setting, holder: Setting, part: str = "") -> None:
-        self.owner = owner
-        self.template = template  # Holds the pod's metadata and spec.
-        self.holder = holder  # The section that the template sits in, which says how many pods there are.
+    def __init__(self, found: PodTemplate, part: str = "") -> None:
+        self.owner, self.template, self.holder, self.pod = found.owner, found.template, found.holder, found.pod
         self.part = part
-        self.pod = template.get("spec")
         self.spec = as_map(self.pod.value)  # Plain data is quicker to read where no line is wanted.
-        self.containers = [
-            self.pod.get(key, position)
-            for key in ("initContainers", "containers")
-            for position in range(len(as_list(self.spec.get(key))))
-        ]
+        self.containers = [container.spec for container in found.containers]
 
     @property
     def title(self) -> str:
@@ -55,9 +31,7 @@ class Workload:
 
     @property
     def volcano_job(self) -> Setting | None:
-        if self.owner.group != VOLCANO_BATCH:
-            return None
-        return self.owner.get("spec", "jobTemplate", "spec") or self.owner.get("spec")
+        return job_spec(self.owner) if self.owner.group == VOLCANO_JOBS else None
 
     @property
     def annotated(self) -> bool:
@@ -69,30 +43,12 @@ class Workload:
 
 @once_per_plan
 def workloads_of(plan: Blueprint) -> list[Workload]:
-    return [workload for found in plan.objects for workload in _templates_of(found) if _speaks_for_itself(plan, found)]
-
-
-def _templates_of(found: KubeObject) -> list[Workload]:
-    if (found.group, found.kind) == ("", "Pod"):
-        return [Workload(found, found.get(), found.get())]
-    if found.group not in _TEMPLATE_GROUPS and (found.group, found.kind) not in _TEMPLATE_KINDS:
-        return []
-    templates = list(_search(found.get("spec")))
     return [
-        Workload(found, template, holder, _part_name(template, holder) if len(templates) > 1 else "")
-        for template, holder in templates
+        Workload(one, _part_name(one.template, one.holder) if len(templates) > 1 else "")
+        for owner, templates in group_by(pod_templates(plan), lambda one: one.owner).items()
+        if _speaks_for_itself(plan, owner)
+        for one in templates
     ]
-
-
-def _search(holder: Setting) -> Iterator[tuple[Setting, Setting]]:
-    if len(holder.path) > _DEEPEST_TEMPLATE:
-        return
-    for key, child in enumerate(holder.value) if isinstance(holder.value, list) else as_map(holder.value).items():
-        if isinstance(child, dict | list) and key != "selector":
-            if as_list(dig(child, "spec", "containers")):
-                yield holder.get(key), holder
-            else:
-                yield from _search(holder.get(key))
 
 
 def _part_name(template: Setting, holder: Setting) -> str:
