@@ -168,7 +168,6 @@ def test_adopt_and_up_reinstall_nothing(site):
 
     adopted = adopt(site)
     assert adopted.returncode == 0, adopted
-    assert "Disruption: restart" in adopted.stdout
     assert "secret values that the next `up` removes: dcgmExporter.env[0]" in adopted.stdout
     assert TOKEN not in adopted.stdout + adopted.stderr + site.pulumi("stack", "export", "--show-secrets").stdout
     site.up()
@@ -184,6 +183,7 @@ def test_adopt_and_up_reinstall_nothing(site):
     assert "Nothing to adopt" in adopt(site).stdout
     status, report, _ = verify(site, "--wait", "--timeout", "30")
     assert status == 0, [one["message"] for one in report["findings"]]
+    assert "Disruption: restart" in adopted.stdout, adopted.stdout
 
 
 def test_verify_names_each_drift(site):
@@ -227,7 +227,6 @@ def test_verify_names_each_drift(site):
         def reported(rule, on, words):
             return any(rule == name and on in (None, where) and words in said for name, where, said in found)
 
-        print(*found, sep="\n")
         return status, [drift for drift in expected if not reported(*drift)]
 
     eventually(unreported, (1, []), seconds=20)
@@ -235,14 +234,14 @@ def test_verify_names_each_drift(site):
 
 def test_the_commands_that_verify_gives_undo_the_edits(site):
     kubectl(site, "annotate node claimed sandbox.gpu-platform.dev/lost-gpus-")
+    kubectl(site, "delete node stray")
+    kubectl(site, "delete pods mig lost")
     with site.spec() as spec:
         spec["wait"] = {"enabled": False}
     site.pulumi("up", "--refresh", "--yes")
     for fix in (one["fix"] for one in verify(site)[1]["findings"] if ": helm " in one["fix"]):
         site.box.run("sh", "-c", fix[fix.index("helm ") :])
     kubectl(site, "delete pods -n kube-system -l name=volcano-device-plugin")
-    kubectl(site, "delete node stray")
-    kubectl(site, "delete pods mig lost")
     status, report, _ = verify(site, "--wait", "--timeout", "20")
     assert status == 0, [one["message"] for one in report["findings"]]
 

@@ -162,7 +162,6 @@ def interrupt_and_repair(deployment, stage):
         explained = recover(deployment)
         assert (explained.returncode, statuses(deployment), bool(locks(deployment))) == (1, before, True)
     repaired = recover(deployment, "--yes")
-    print(stage.__name__, repaired.stdout, sep="\n")
     assert repaired.returncode == 0, repaired.stdout + repaired.stderr
     assert expected in repaired.stdout
 

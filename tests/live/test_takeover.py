@@ -111,3 +111,16 @@ def test_a_plugin_from_kubectl_is_refused_only_where_it_would_share_a_node():
     plugin = ("DaemonSet", "old", "kube-system", "nvcr.io/nvidia/k8s-device-plugin:v0.17.4")
     assert "kubectl patch daemonset old -n kube-system" in refusals([workload(*plugin)])
     assert refusals([workload(*plugin, nodeSelector={"somewhere": "else"})]) == ""
+
+
+def test_a_storage_class_that_cannot_change_is_refused_with_values_that_keep_it():
+    defaults = {"storageClass": {"name": "nfs-client", "reclaimPolicy": "Delete", "volumeBindingMode": "Immediate"}}
+    by_hand = install("nfs-subdir-external-provisioner", namespace="nfs-provisioner", defaults=defaults)
+    seen, storage = observation([node()], [by_hand]), "storage: {nfs: {server: nas, path: /gpu}}"
+
+    def fixes(spec):
+        planned = stack(spec)
+        return [one.fix for one in obstacles(planned, "prod", seen, untracked(planned.blueprint, seen, {}))]
+
+    (fix,) = fixes(storage)
+    assert fixes(f"{storage}\n{fix.removeprefix('keep it as it is: ')}") == []

@@ -22,7 +22,9 @@ _REPLACED_BY_POOLS: dict[str, tuple[KeyPath, ...]] = {
 # Here the chart's default stays in force, since ours would restart the driver, rename GPUs, or cannot be applied.
 _KEPT_AS_RUNNING: dict[str, tuple[KeyPath, ...]] = {
     GPU_OPERATOR.name: (("driver",), ("daemonsets",), ("cdi",), ("mig",)),
-    NFS_PROVISIONER.name: tuple(("storageClass", key) for key in ("reclaimPolicy", "onDelete", "allowVolumeExpansion")),
+    NFS_PROVISIONER.name: tuple(
+        ("storageClass", key) for key in ("reclaimPolicy", "onDelete", "volumeBindingMode", "allowVolumeExpansion")
+    ),
     PROMETHEUS_STACK.name: (("prometheus", "prometheusSpec", "retention"),),
 }
 

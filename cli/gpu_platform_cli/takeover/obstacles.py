@@ -9,17 +9,18 @@ from gpu_platform.core.blueprint import Blueprint, KubeObject, Release
 from gpu_platform.core.daemons import ADVERTISERS
 from gpu_platform.core.nodes import POOL_LABEL
 from gpu_platform.core.source import Mistake
-from gpu_platform.core.tree import dig, nested
-from gpu_platform.core.versions import GPU_OPERATOR, VOLCANO
+from gpu_platform.core.tree import as_map, as_text, dig, merge, nested
+from gpu_platform.core.versions import GPU_OPERATOR, NFS_PROVISIONER, VOLCANO
 from gpu_platform.desired import Stack
 from gpu_platform.review.forecast import predict
-from gpu_platform_cli.running.helm import MANAGED_BY, RELEASE_NAME, RELEASE_NAMESPACE, helm_owner
+from gpu_platform_cli.running.helm import MANAGED_BY, RELEASE_NAME, RELEASE_NAMESPACE, Install, helm_owner
 from gpu_platform_cli.running.membership import members_of
 from gpu_platform_cli.running.observation import Observation
 from gpu_platform_cli.takeover.state import Untracked
 
 # Charts that people also install from rendered manifests, with the image that gives such an install away.
 SIGNATURES = {VOLCANO.name: "vc-scheduler", GPU_OPERATOR.name: "gpu-operator"}
+_CLASS_FIELDS = ("reclaimPolicy", "onDelete", "volumeBindingMode")
 _NODE_TERMS = (
     "spec.template.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms"
 )
@@ -49,6 +50,25 @@ def obstacles(stack: Stack, stack_name: str, seen: Observation, missing: Untrack
     for release in (one for one in stack.blueprint.releases if not seen.install_of(one)):
         yield from _installed_otherwise(release, seen)
     yield from _other_plugins(stack, seen)
+    for release in stack.blueprint.releases_of(NFS_PROVISIONER):
+        if found := seen.install_of(release):
+            yield from _immutable_class(release, found)
+
+
+def _immutable_class(release: Release, install: Install) -> Iterator[Mistake]:
+    """Helm would fail the upgrade, and a preview does not look inside a release."""
+    running, wanted = (
+        as_map(merge(install.defaults, one).get("storageClass")) for one in (install.values, release.values)
+    )
+    fixed = {
+        key: as_text(running.get(key)) for key in _CLASS_FIELDS if as_text(running.get(key)) != as_text(wanted.get(key))
+    }
+    if fixed and running.get("name") == wanted.get("name"):
+        yield Mistake(
+            release.source,
+            f"the stack would change {', '.join(fixed)} of the StorageClass, which Kubernetes does not allow",
+            f"keep it as it is: values: {json.dumps({release.chart: {'storageClass': fixed}})}",
+        )
 
 
 def _installed_otherwise(release: Release, seen: Observation) -> Iterator[Mistake]:
