@@ -13,8 +13,7 @@ from gpu_platform.core.source import Source, closest, suggest
 from gpu_platform.core.tree import YamlBlock
 from gpu_platform.core.versions import older
 from gpu_platform.monitoring.counters import COUNTERS, DEFAULT_FIELDS, XID_COUNT
-from gpu_platform.monitoring.effect import CHART_CONFIG_MAP, CHART_COUNTER_KEY, Exporter
-from gpu_platform.monitoring.exporter import OPERATOR_COUNTER_KEY
+from gpu_platform.monitoring.effect import CHART_CONFIG_MAP, CHART_COUNTER_KEY, OPERATOR_COUNTER_KEY, Exporter
 
 _FOLDER = "/etc/dcgm-exporter"
 _DEFAULT_FILES = (f"{_FOLDER}/default-counters.csv", f"{_FOLDER}/dcp-metrics-included.csv")

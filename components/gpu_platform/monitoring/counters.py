@@ -1,11 +1,14 @@
 """The DCGM fields that our queries read, the cards that have them, and the exporter's list of them."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from gpu_platform.core.pools import PoolSpec
-from gpu_platform.monitoring.spec import CounterSpec
+if TYPE_CHECKING:  # The rules read this module, and checking plain files must not load pydantic.
+    from gpu_platform.core.pools import PoolSpec
+    from gpu_platform.monitoring.spec import CounterSpec
 
 DRIVER_LABEL = "DCGM_FI_DRIVER_VERSION"
 XID_COUNT = "DCGM_EXP_XID_ERRORS_COUNT"

@@ -12,6 +12,10 @@ from gpu_platform.core.settings import Setting
 from gpu_platform.core.tree import Values
 from gpu_platform.core.versions import DCGM_EXPORTER, at_least, older
 
+OPERATOR_EXPORTER = "nvidia-dcgm-exporter"  # Its DaemonSet, Service, ServiceAccount and `app` label.
+OPERATOR_COUNTER_KEY = "dcgm-metrics.csv"
+PORT = 9400
+FIRST_WITH_DRA_V1 = "4.8.3"
 CHART_CONFIG_MAP = "exporter-metrics-config-map"
 CHART_COUNTER_KEY = "metrics"
 

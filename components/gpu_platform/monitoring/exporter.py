@@ -8,12 +8,8 @@ from gpu_platform.core.objects import hashed_config_map, kube_object, namespace
 from gpu_platform.core.site import Site
 from gpu_platform.core.tree import Values, content_hash, dig
 from gpu_platform.core.versions import DCGM_EXPORTER, GPU_OPERATOR, at_least, older
+from gpu_platform.monitoring.effect import FIRST_WITH_DRA_V1, OPERATOR_COUNTER_KEY, OPERATOR_EXPORTER, PORT
 from gpu_platform.monitoring.monitors import Pods
-
-OPERATOR_EXPORTER = "nvidia-dcgm-exporter"  # Its DaemonSet, Service, ServiceAccount and `app` label.
-OPERATOR_COUNTER_KEY = "dcgm-metrics.csv"
-PORT = 9400
-FIRST_WITH_DRA_V1 = "4.8.3"
 
 
 class ExporterNeeds(NamedTuple):

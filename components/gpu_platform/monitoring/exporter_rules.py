@@ -10,8 +10,7 @@ from gpu_platform.core.quantity import MIB, parse_quantity
 from gpu_platform.core.rules import Problem, Severity, rule
 from gpu_platform.core.versions import GPU_OPERATOR, at_least, older
 from gpu_platform.monitoring.counter_file import counter_file, line_problems
-from gpu_platform.monitoring.effect import Exporter, exporters
-from gpu_platform.monitoring.exporter import FIRST_WITH_DRA_V1
+from gpu_platform.monitoring.effect import FIRST_WITH_DRA_V1, Exporter, exporters
 
 _NEEDED_MIB = 400
 _REPORTED_MIB = 256  # Users report OOM kills here, yet NVIDIA's own manifest has it.

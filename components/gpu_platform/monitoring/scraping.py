@@ -10,8 +10,7 @@ from gpu_platform.core.placement import matches_selector
 from gpu_platform.core.settings import Setting
 from gpu_platform.core.tree import as_list, as_map, dig, text_map
 from gpu_platform.core.versions import PROMETHEUS_STACK
-from gpu_platform.monitoring.effect import Exporter, exporters
-from gpu_platform.monitoring.exporter import OPERATOR_EXPORTER, PORT
+from gpu_platform.monitoring.effect import OPERATOR_EXPORTER, PORT, Exporter, exporters
 
 GROUP = "monitoring.coreos.com"
 _SELECTOR_OF = {"ServiceMonitor": "serviceMonitor", "PodMonitor": "podMonitor", "PrometheusRule": "rule"}
