@@ -20,5 +20,6 @@ def check_picture(root: Path) -> str:
     console = Console(record=True, width=104, file=io.StringIO(), color_system="truecolor", force_terminal=True)
     console.print(Text.from_ansi(printed.rstrip()))
     svg = console.export_svg(title=f"gpu-platform {' '.join(_ARGUMENTS)}", unique_id="check")
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
     # Rich names a web font, which a README's image may not load.
     return re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.DOTALL)

@@ -24,7 +24,9 @@ def draw_capacity(plan: Forecast, *, by_pool: bool) -> Iterator[str]:
         amounts = ", ".join(f"{amount:,} {resource}" for resource, amount in totals[name].items())
         amounts = amounts or ("0 GPUs" if node.name in plan.offers else "not known")
         yield f"  {click.style(name.ljust(width), bold=True)}  {_hardware(groups[name], offers)}"
-        yield f"  {' ' * width}  {_cards(node, offers)}{click.style(amounts, bold=True)}"
+        drawn = [_cards(node, offers), click.style(amounts, bold=True)]
+        for line in drawn if len(totals[name]) > 1 else ["".join(drawn)]:
+            yield f"  {' ' * width}  {line}".rstrip()
         yield from (f"  {' ' * width}  {offer.note}" for offer in offers if offer.note)
     if len(totals) > len(shown):
         yield f"  and {len(totals) - len(shown):,} more; --format json lists them all"
