@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
+from gpu_platform.core.tree import leaves
 from tests.e2e.harness import eventually, sandboxed
 from tests.e2e.test_day_two import verify
 from tests.support import node, stack_text
@@ -118,6 +119,12 @@ def users_objects(deployment):
     return {one["metadata"]["uid"]: one.get("status", {}).get("phase") for one in found}
 
 
+def driver_settings(deployment):
+    """What the driver's pods follow from. To the operator an empty list is the same as none."""
+    spec = deployment.items("clusterpolicies")[0]["spec"]
+    return {path: value for path, value in leaves({key: spec[key] for key in ("driver", "daemonsets")}) if value != []}
+
+
 def phases(deployment):
     return [one["status"]["phase"] for one in deployment.items("pods")]
 
@@ -164,7 +171,7 @@ def test_adopt_and_up_reinstall_nothing(site):
     with site.spec() as spec:
         spec["volcano"]["queues"] = {"research": {"weight": 2}}
     before, daemon_set = users_objects(site), "get daemonset volcano-device-plugin -n kube-system -o jsonpath={..uid}"
-    plugin_before, driver_before = kubectl(site, daemon_set), site.pod_templates()["nvidia-driver-daemonset"]
+    plugin_before, driver_before = kubectl(site, daemon_set), driver_settings(site)
 
     adopted = adopt(site)
     assert adopted.returncode == 0, adopted
@@ -176,7 +183,7 @@ def test_adopt_and_up_reinstall_nothing(site):
     found = {(one["name"], one["namespace"]): (one["revision"], one["status"]) for one in releases}
     assert found == dict.fromkeys(RELEASES.values(), ("2", "deployed"))
     assert (users_objects(site), kubectl(site, daemon_set)) == (before, plugin_before)
-    assert site.pod_templates()["nvidia-driver-daemonset"] == driver_before
+    assert driver_settings(site) == driver_before
     assert site.advertised() == CAPACITY
     site.pulumi("preview", "--expect-no-changes")
     kubectl(site, "delete daemonset old-plugin -n kube-system")
