@@ -31,7 +31,7 @@ def commands() -> dict[str, click.Command]:
 
 
 def command_reference() -> str:
-    parent = click.Context(main, info_name="gpu-platform", terminal_width=110)
+    parent = click.Context(main, info_name="gpu-platform", terminal_width=110, **main.context_settings)
     sections = [
         f"## {name}\n\n```text\n{command.get_help(click.Context(command, parent, name))}\n```\n"
         for name, command in commands().items()
