@@ -5,10 +5,11 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
+from gpu_platform.core.daemons import Program
 from gpu_platform.core.forecast import DRA_CLASS, Forecast
 from gpu_platform.core.node_objects import node_from_object
 from gpu_platform.core.source import Source
-from gpu_platform.core.tree import Values, as_list, dig
+from gpu_platform.core.tree import Values, as_list, as_text, dig
 from gpu_platform.dra.api import GROUP, served_versions
 from gpu_platform.gpu_operator.effect import operators
 from gpu_platform.live import ClusterError, LiveCluster
@@ -40,7 +41,25 @@ def count_devices(slices: Iterable[Values]) -> Counter[str]:
 def still_missing(plan: Forecast, cluster: LiveCluster) -> list[str]:
     """One line for each thing that is not yet as predicted. Autoscaled groups are not waited for."""
     fault = policy_fault(plan, next(cluster.items("/apis/nvidia.com/v1/clusterpolicies"), None))
-    return [*_nodes_short(plan, advertised_now(cluster)), *([fault] if fault else [])]
+    rolling = [*_operands_behind(plan, cluster.items("/apis/apps/v1/daemonsets"))] if operators(plan) else []
+    return [*_nodes_short(plan, advertised_now(cluster)), *rolling, *([fault] if fault else [])]
+
+
+def _operands_behind(plan: Forecast, daemon_sets: Iterable[Values]) -> Iterator[str]:
+    """Just after an upgrade, the counts and the ClusterPolicy's `ready` are still those from before it."""
+    pinned = [driver.version.text for driver in plan.daemons_of(Program.DRIVER) if driver.version.given]
+    for found in daemon_sets:
+        if dig(found, "metadata", "ownerReferences", 0, "kind") != "ClusterPolicy":
+            continue
+        name, status = found["metadata"]["name"], found["status"]
+        image = as_text(dig(found, "spec", "template", "spec", "containers", 0, "image"))
+        done = min(status.get("updatedNumberScheduled", 0), status.get("numberAvailable", 0))
+        if name.startswith("nvidia-driver-daemonset") and pinned and pinned[0] not in image:
+            yield f"the operator has not yet taken up driver {pinned[0]}"
+        elif status.get("observedGeneration") != found["metadata"]["generation"]:
+            yield f"{name} has not yet begun to roll out"
+        elif done < status["desiredNumberScheduled"]:
+            yield f"{name} is up to date and ready on {done} of {status['desiredNumberScheduled']} nodes"
 
 
 def _nodes_short(plan: Forecast, advertised: dict[str, dict[str, int]]) -> Iterator[str]:

@@ -97,6 +97,10 @@ def test_the_cluster_does_what_was_predicted(cluster, kind, disruption, change):
     cluster.box.join_nodes()
     cluster.up()
 
+    if kind == "driver":  # `up` is not green until the new driver runs everywhere.
+        drivers = cluster.items("pods", "--all-namespaces", "--selector", "app=nvidia-driver-daemonset")
+        running = [pod for pod in drivers if "deletionTimestamp" not in pod["metadata"]]
+        assert {pod["spec"]["containers"][0]["image"].split(":")[1].split("-")[0] for pod in running} == {"595.91.07"}
     eventually(cluster.advertised, capacity(report, "after"))
     if disruption == "none":
         assert cluster.pod_templates() == templates

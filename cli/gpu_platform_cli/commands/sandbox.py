@@ -26,6 +26,8 @@ def command(stack: str, argv: tuple[str, ...]) -> None:
     """
     for stop in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, lambda number, _: sys.exit(128 + number))
+    # A script's background job starts with SIGINT ignored, and would pass that on to CMD.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         path = stack_path(Path.cwd(), stack)
         gpu_platform.load_stack(path)  # so that a mistake is named with its line, before anything starts

@@ -41,7 +41,16 @@ def _own_env(section: Obj) -> Obj:
 
 
 def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:10]
+    return hashlib.sha256(json.dumps(_without_empty(value), sort_keys=True).encode()).hexdigest()[:10]
+
+
+def _without_empty(value: object) -> object:
+    """The operator reads an empty list or map as an absent one."""
+    if isinstance(value, list):
+        return [_without_empty(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {key: kept for key, item in value.items() if (kept := _without_empty(item)) not in ([], {})}
 
 
 def _pod(daemons: Obj) -> Obj:
