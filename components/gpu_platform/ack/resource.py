@@ -12,7 +12,7 @@ def missing_extra(plan: AckPlan | None) -> Mistake | None:
     """Asked before anything is registered, so that the error leaves no half-made update."""
     if plan is None or find_spec("pulumi_alicloud"):
         return None
-    fix = "pip install 'pulumi-gpu-platform[ack]', or remove ack.clusterId and turn on ARMS Prometheus in the console"
+    fix = "pip install pulumi-alicloud, or remove ack.clusterId and turn on ARMS Prometheus in the console"
     return Mistake(plan.source, "ack.clusterId needs pulumi-alicloud, which is not installed", fix)
 
 

@@ -15,6 +15,7 @@ NFD_LABELS = tuple(f"feature.node.kubernetes.io/pci-{device}.present" for device
 HOST_MIG_LAYOUT = "gpu-platform/host-mig-layout"
 GPU_RESOURCE = "nvidia.com/gpu"
 DRA_NODE_LABEL = "nvidia.com/dra-kubelet-plugin"
+CONTROL_PLANE_ROLE = "node-role.kubernetes.io/control-plane"
 DEFAULT_HOST_RESERVE_GIB = 16
 
 

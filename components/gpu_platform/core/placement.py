@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from gpu_platform.core.nodes import GPU_RESOURCE, Node, Taint
+from gpu_platform.core.nodes import CONTROL_PLANE_ROLE, GPU_RESOURCE, Node, Taint
 from gpu_platform.core.tree import Values, as_int, as_list, as_map, as_text, dig, text_map
 
+CONTROL_PLANE_TOLERATION = Taint(CONTROL_PLANE_ROLE).toleration()
 _NAME_FIELD = "metadata.name"
 # Kubernetes sets and lifts these by itself, so they say nothing of how a node is meant to be used.
 _PASSING_TAINTS = ("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/")

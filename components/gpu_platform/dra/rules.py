@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from gpu_platform.core.daemons import Program
 from gpu_platform.core.forecast import Forecast
+from gpu_platform.core.nodes import CONTROL_PLANE_ROLE
 from gpu_platform.core.rules import Problem, Severity, rule
 from gpu_platform.core.settings import Setting
 from gpu_platform.core.versions import DRA_DRIVER, OLD_DRA_DRIVER, at_least, older
@@ -12,7 +13,6 @@ from gpu_platform.dra.effect import OPERATOR_DRIVER_ROOT, dra_releases, is_befor
 
 FIRST_DRIVER = "565"
 _EXCLUDED_BY_DYNAMIC_MIG = ("MPSSupport", "PassthroughSupport", "NVMLDeviceHealthCheck")
-_CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
 
 
 @rule("dra-kubernetes-version", Severity.ERROR)
@@ -121,7 +121,7 @@ def controller_has_a_node(plan: Forecast) -> Iterator[Problem]:
     """
     listed = [node for node in plan.nodes if node.kubelet]
     hidden = plan.cluster.distribution == "ack" or (
-        listed and not any(_CONTROL_PLANE in node.labels for node in listed)
+        listed and not any(CONTROL_PLANE_ROLE in node.labels for node in listed)
     )
     for release, values in dra_releases(plan):
         domains = values["resources.computeDomains.enabled"]

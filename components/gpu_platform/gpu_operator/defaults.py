@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from gpu_platform.core.placement import tolerations_for
+from gpu_platform.core.placement import CONTROL_PLANE_TOLERATION, tolerations_for
 from gpu_platform.core.tree import Values
 from gpu_platform.core.versions import at_least, parse_version
 
@@ -36,11 +36,6 @@ BUNDLES = {
     "v26.7.0": Bundle("595.91.07", "v1.20.0", "v0.20.0", "4.6.0-4.8.3", "v0.15.0"),
 }
 _UNKNOWN = Bundle("", "", "", "", "")
-CONTROL_PLANE_TOLERATION = {
-    "key": "node-role.kubernetes.io/control-plane",
-    "operator": "Exists",
-    "effect": "NoSchedule",
-}
 
 
 def bundle_of(version: str | None) -> Bundle:

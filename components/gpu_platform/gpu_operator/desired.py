@@ -7,12 +7,13 @@ from gpu_platform.core.blueprint import KubeObject, Origins, Release
 from gpu_platform.core.catalogue import Card
 from gpu_platform.core.nodes import DRA_NODE_LABEL
 from gpu_platform.core.objects import namespace
+from gpu_platform.core.placement import CONTROL_PLANE_TOLERATION
 from gpu_platform.core.pools import PoolSpec
 from gpu_platform.core.site import Site
 from gpu_platform.core.tree import Values, merge
 from gpu_platform.core.versions import DRIVERS, GPU_OPERATOR
 from gpu_platform.gpu_operator.containerd import TOOLKIT_VARIABLES
-from gpu_platform.gpu_operator.defaults import CONTROL_PLANE_TOLERATION, bundle_of
+from gpu_platform.gpu_operator.defaults import bundle_of
 from gpu_platform.gpu_operator.drivers import driver_suits
 from gpu_platform.gpu_operator.mirror import mirror_values
 

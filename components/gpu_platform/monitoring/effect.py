@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gpu_platform.core.blueprint import Blueprint, KubeObject, Release, once_per_plan
 from gpu_platform.core.daemons import Container, Daemon, Program, containers_running
 from gpu_platform.core.forecast import Forecast
-from gpu_platform.core.placement import Placement
+from gpu_platform.core.placement import CONTROL_PLANE_TOLERATION, Placement
 from gpu_platform.core.settings import Setting
 from gpu_platform.core.tree import Values
 from gpu_platform.core.versions import DCGM_EXPORTER, at_least, older
@@ -46,13 +46,12 @@ def chart_defaults(version: str) -> Values:
     file = "dcp-metrics-included.csv" if older(version, "4") else "default-counters.csv"
     path, limited, recent = f"/etc/dcgm-exporter/{file}", at_least(version, "4.7"), at_least(version, "4.8")
     source = {"name": CHART_CONFIG_MAP, "items": [{"key": CHART_COUNTER_KEY, "path": file}]}
-    control_plane = {"key": "node-role.kubernetes.io/control-plane", "operator": "Exists", "effect": "NoSchedule"}
     return {
         "arguments": ["-f", path],
         "extraConfigMapVolumes": [{"name": "exporter-metrics-volume", "configMap": source}],
         "extraVolumeMounts": [{"name": "exporter-metrics-volume", "mountPath": path, "subPath": file}],
         "resources": {"limits": {"memory": "512Mi" if recent else "256Mi"}} if limited else {},
-        "tolerations": [control_plane] if limited else [],
+        "tolerations": [CONTROL_PLANE_TOLERATION] if limited else [],
         "service": {"enable": True, "port": 9400, "address": ":9400"},
         "serviceMonitor": {"enabled": True, "interval": "15s", **({"scrapeTimeout": "10s"} if recent else {})},
     }
