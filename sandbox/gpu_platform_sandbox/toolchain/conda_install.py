@@ -10,7 +10,7 @@ async def install(prefix: Path, downloads: Path, specs: list[str]) -> None:
     try:
         import rattler
     except ImportError:
-        sys.exit("py-rattler is missing; install the extra: pip install 'pulumi-gpu-platform[sandbox]'")
+        sys.exit("the sandbox extra is missing: pip install 'py-rattler>=0.30,<0.31'")
     records = await rattler.solve(
         ["conda-forge"],
         specs,
