@@ -138,5 +138,5 @@ def test_the_extra_is_needed_only_with_a_cluster_id(monkeypatch):
     monkeypatch.setitem(sys.modules, "pulumi_alicloud", None)
     seen = registered(lambda: GpuPlatform("gpu", stack(ACK)))
     assert seen["gpu-nodes-kept-labels-gpu-1"].retained
-    with pytest.raises(pulumi.RunError, match=r"Pulumi.test.yaml:\d+: .*needs pulumi-alicloud(.|\n)*\[ack\]"):
+    with pytest.raises(pulumi.RunError, match=r"Pulumi.test.yaml:\d+: .*needs pulumi-alicloud(.|\n)*pip install"):
         GpuPlatform("gpu", stack(DECLARED % ""))
