@@ -40,7 +40,8 @@ def requirements_text(origin: Values, version: str, *, with_ack: bool) -> str:
     if not (url := origin.get("url")):
         return f"# Not on PyPI: give pip the index or --find-links folder that it came from.\n{name}=={version}\n"
     if commit := dig(origin, "vcs_info", "commit_id"):
-        url = f"{origin['vcs_info']['vcs']}+{url}@{commit}"
+        # pip before 24 refuses `name @ git+file:///...` for its lack of a host.
+        url = f"{origin['vcs_info']['vcs']}+{url.replace('file:///', 'file://localhost/')}@{commit}"
     if subdirectory := origin.get("subdirectory"):
         url += f"#subdirectory={subdirectory}"
     local = (

@@ -41,7 +41,10 @@ def test_an_installed_copy_starts_a_project_that_points_back_at_it(origin, repos
 
     run(command, "init", project, env=env)
 
-    assert (project / "requirements.txt").read_text().splitlines()[-1].endswith(f" @ {source}")
+    requirements = project / "requirements.txt"
+    assert requirements.read_text().replace("//localhost/", "///").endswith(f" @ {source}\n")
+    run(*PIP, "install", *OFFLINE, "--target", tmp_path / "again", "--requirement", requirements)
+    assert (tmp_path / "again/gpu_platform/spec.py").exists()
     assert (tmp_path / "site/gpu_platform/py.typed").exists()
     for name in ("__main__.py", "policy/__main__.py", ".github/workflows/gpu-review.yml", "stacks/stack.schema.json"):
         assert (project / name).read_text() == (ROOT / name).read_text()
