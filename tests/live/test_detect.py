@@ -87,6 +87,12 @@ def test_what_is_not_known_is_marked_and_does_not_pass_check(unclear):
     assert cli("check", "-", stdin=text).exit_code == 2
 
 
+def test_a_distribution_that_a_stack_cannot_name_is_marked():
+    text = from_list(node(allocatable={GPU: "2"}, kubeletVersion="v1.34.2+k0s"))
+    assert "# TODO: this is k0s" in text
+    assert capacity(yaml.safe_dump(spec_of(text)))
+
+
 def test_a_running_driver_is_left_as_it_runs():
     operator = install("gpu-operator", "v25.3.4", {"driver": {"enabled": True}, "toolkit": {"version": "v1.17.9"}})
     spec = spec_of(detect(observation([node(allocatable={GPU: "2"})], [operator]), "prod").text())

@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 
 from gpu_platform.core.catalogue import CARDS, find_card
-from gpu_platform.core.mig import layout_fault
+from gpu_platform.core.mig import layout_fault, size_fault
 
 
 @pytest.mark.parametrize(
@@ -57,3 +57,17 @@ def test_an_a100_takes_exactly_the_documented_layouts():
         layout = {name: count for name, count in zip(names, counts, strict=True) if count}
         documented = any(all(map(int.__le__, counts, largest)) for largest in A100_SETS)
         assert (layout_fault("A100", CARDS["A100-40GB"].mig, layout) is None) == documented, layout
+
+
+# RTX PRO 6000, GH200 144G, GB200 and B300, with the profiles that the MIG manager's own config gives each.
+@pytest.mark.parametrize(
+    ("memory_mib", "own", "foreign"),
+    [
+        (97887, ["1g.24gb+gfx", "1g.24gb-me", "2g.48gb", "4g.96gb"], ["1g.10gb", "3g.40gb", "7g.80gb"]),
+        (146831, ["1g.18gb", "1g.36gb", "3g.72gb", "7g.144gb"], ["1g.12gb", "2g.24gb"]),
+        (189471, ["1g.23gb", "1g.24gb", "2g.47gb", "3g.93gb", "3g.95gb", "7g.186gb", "7g.189gb"], ["1g.18gb"]),
+        (275040, ["1g.34gb", "1g.67gb", "3g.135gb", "7g.269gb"], ["1g.23gb", "7g.180gb"]),
+    ],
+)
+def test_a_card_outside_the_catalogue_takes_profiles_named_for_its_memory(memory_mib, own, foreign):
+    assert [name for name in own + foreign if size_fault("card", memory_mib, {name: 1})] == foreign

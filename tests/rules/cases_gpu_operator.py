@@ -45,7 +45,22 @@ def namespace(level):
     return {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "gpu-operator", "labels": labels}}
 
 
+SECTIONS = {name: {} for name in ("daemonsets", "dcgm", "dcgmExporter", "devicePlugin", "gfd", "operator", "toolkit")}
+PINNED = {"version": "580.105.08"}
+
 CASES = [
+    Case(
+        "operand-image-incomplete",
+        bad={"policy.yaml": policy(driver=PINNED, **SECTIONS)},
+        good={"policy.yaml": policy(driver=PINNED | {"repository": "nvcr.io/nvidia", "image": "driver"}, **SECTIONS)},
+        says="spec.driver.version is set without repository and image",
+    ),
+    Case(
+        "operand-image-incomplete",
+        bad={"policy.yaml": policy(driver={}, validator={"repository": "mirror.example", "image": "x"}, **SECTIONS)},
+        good={"patch.yaml": policy(validator={"repository": "mirror.example", "image": "x"})},
+        says="add version",
+    ),
     Case(
         "operator-kubernetes-version",
         bad="cluster: {kubernetes: '1.31'}\nversions: {gpu-operator: v26.7.0}",

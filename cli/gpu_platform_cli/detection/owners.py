@@ -1,12 +1,14 @@
 """The profile, the cluster, and who supplies driver, toolkit, plugin and exporter."""
 
 import re
+from typing import get_args
 
 from gpu_platform.ack.effect import DRIVER_LABEL
 from gpu_platform.core.blueprint import Layer
 from gpu_platform.core.daemons import Program
 from gpu_platform.core.forecast import Forecast
 from gpu_platform.core.nodes import Node
+from gpu_platform.core.spec import Distribution
 from gpu_platform.core.versions import parse_version
 from gpu_platform.gpu_operator.effect import operators
 from gpu_platform.profiles import PROFILES
@@ -24,14 +26,17 @@ def draft_cluster(draft: Draft, plan: Forecast, context: str | None) -> None:
     spark = cards and all(card.name == "GB10" for card in cards)
     draft.put(("profile",), "ack" if distribution == "ack" else "dgx-spark" if spark else "generic-nvidia")
     minor = ".".join(map(str, parse_version(plan.cluster.kubernetes)[:2]))
-    cluster = {"context": context or UNKNOWN, "kubernetes": minor or UNKNOWN, "distribution": distribution or "kubeadm"}
-    draft.put(("cluster",), cluster)
+    written = distribution if distribution in get_args(Distribution) else "kubeadm"
+    draft.put(("cluster",), {"context": context or UNKNOWN, "kubernetes": minor or UNKNOWN, "distribution": written})
     if not context:
         draft.todo(("cluster", "context"), "a node list does not name its cluster: see `kubectl config get-contexts`")
     if not minor:
         draft.todo(("cluster", "kubernetes"), "the nodes do not show a version: see `kubectl version`")
     if not distribution:
         note = "no node is marked as k3s, RKE2, MicroK8s or ACK; kubeadm is right if containerd has its usual paths"
+        draft.todo(("cluster", "distribution"), note)
+    elif distribution != written:
+        note = f"this is {distribution}, whose paths are not derived: keep containerd's and the kubelet's under values"
         draft.todo(("cluster", "distribution"), note)
 
 

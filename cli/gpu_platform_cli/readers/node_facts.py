@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _DISTRIBUTIONS = {
     "rke2": ("+rke2", ("rke2.io/",)),
     "k3s": ("+k3s", ("k3s.io/",)),
+    "k0s": ("+k0s", ("node.k0sproject.io/",)),
     "microk8s": (None, ("microk8s.io/", "node.kubernetes.io/microk8s-")),
     "ack": ("-aliyun", ("ack.aliyun.com", "alibabacloud.com/nodepool-id", "aliyun.accelerator/")),
     "kubeadm": (None, ("kubeadm.alpha.kubernetes.io/",)),

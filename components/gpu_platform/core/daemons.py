@@ -28,10 +28,18 @@ class Program(StrEnum):
     VGPU_PLUGIN = "vGPU plugin"
     AMD_PLUGIN = "AMD device plugin"
     CLOUD_PLUGIN = "cloud device plugin"
+    HAMI_PLUGIN = "HAMi device plugin"
 
 
 # Each of these hands out a node's cards without knowing of the others.
-ADVERTISERS = (Program.DEVICE_PLUGIN, Program.DRA_PLUGIN, Program.VGPU_PLUGIN, Program.AMD_PLUGIN, Program.CLOUD_PLUGIN)
+ADVERTISERS = (
+    Program.DEVICE_PLUGIN,
+    Program.DRA_PLUGIN,
+    Program.VGPU_PLUGIN,
+    Program.AMD_PLUGIN,
+    Program.CLOUD_PLUGIN,
+    Program.HAMI_PLUGIN,
+)
 
 
 class ConfigRef(NamedTuple):

@@ -1,5 +1,7 @@
 """MIG geometry: which instances a card offers, and which sets of them fit together."""
 
+import math
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -69,6 +71,18 @@ def layout_fault(card: str, geometry: Geometry, layout: Layout) -> tuple[str, st
         parts = " + ".join(f"{count} x {name}" for name, count in layout.items())
         fix = f"drop an instance: a card has {slices} compute slices, and each size has fixed places in its memory"
         return f"the MIG layout {parts} does not fit on one {card}", fix
+    return None
+
+
+def size_fault(card: str, memory_mib: int, layout: Layout) -> tuple[str, str] | None:
+    """For a card of unknown geometry: a profile is named for an eighth, a quarter, a half or all of its memory."""
+    sizes = [int(math.ceil(memory_mib / 1024) * eighths / 8 + 0.5) for eighths in (1, 2, 4, 8)]
+    for name in layout:
+        named = re.search(r"g\.([0-9]{1,4})gb", name)
+        # The memory that a card reports moves a little between drivers, and the names with it.
+        if named and all(abs(int(named[1]) - size) > max(1, size / 20) for size in sizes):
+            fix = f"its instances have about {', '.join(map(str, sizes))} GB: see `nvidia-smi mig -lgip`"
+            return f"{card} has no MIG profile {name}", fix
     return None
 
 

@@ -49,6 +49,9 @@ def daemons(plan: Blueprint) -> Iterator[Daemon]:
             yield container.daemon(program, _config_of(container), **_overrides(container))
         elif program:
             yield replace(container.daemon(program), runtime_class=None)
+    for container in containers_running(plan, "hami"):
+        if _runs(container, "nvidia-device-plugin"):
+            yield replace(container.daemon(Program.HAMI_PLUGIN), runtime_class=None)
 
 
 def amd_offers(plan: Forecast, node: Node, plugin: Daemon) -> list[Offer] | None:

@@ -13,6 +13,8 @@ TOOLKIT_VARIABLES = {
         "CONTAINERD_SOCKET": _K3S_SOCKET,
         "CONTAINERD_CONFIG": "/var/lib/rancher/rke2/agent/etc/containerd/config.toml",
     },
+    # Only a node list can name k0s: a stack cannot, since k0s also moves the kubelet's folder.
+    "k0s": {"CONTAINERD_SOCKET": "/run/k0s/containerd.sock", "CONTAINERD_CONFIG": "/etc/k0s/containerd.d/nvidia.toml"},
     "microk8s": {
         "CONTAINERD_SOCKET": f"{_MICROK8S}/common/run/containerd.sock",
         "CONTAINERD_CONFIG": f"{_MICROK8S}/current/args/containerd-template.toml",

@@ -9,6 +9,10 @@ from gpu_platform.core.versions import GPU_OPERATOR, older, parse_version
 from gpu_platform.gpu_operator.defaults import bundle_of
 from gpu_platform.gpu_operator.effect import operators
 
+# The API server requires these, so a ClusterPolicy that lacks one is a patch.
+_REQUIRED_SECTIONS = ("daemonsets", "dcgm", "dcgmExporter", "devicePlugin", "driver", "gfd", "operator", "toolkit")
+_OPERAND_SECTIONS = ("driver", "toolkit", "devicePlugin", "gfd", "migManager", "dcgm", "dcgmExporter", "validator")
+
 
 @rule("operator-kubernetes-version", Severity.WARNING)
 def operator_suits_kubernetes(plan: Forecast) -> Iterator[Problem]:
@@ -131,6 +135,24 @@ def pins_are_not_downgrades(plan: Forecast) -> Iterator[Problem]:
                 yield Problem(pin.at, message, f"remove {pin.key}")
 
 
+@rule("operand-image-incomplete", Severity.ERROR)
+def policy_images_are_whole(plan: Forecast) -> Iterator[Problem]:
+    """The chart fills in each operand's repository, image and version, but a ClusterPolicy has no such defaults. With
+    only some of the three the operator cannot name the image, and the operand never starts.
+
+    Fix: Set all three, or none where the operator's own environment names the images, as on OpenShift.
+    """
+    for policy in plan.objects_of("ClusterPolicy", "nvidia.com"):
+        if any(policy.get("spec", name).value is None for name in _REQUIRED_SECTIONS):
+            continue
+        for section in (policy.get("spec", name) for name in _OPERAND_SECTIONS):
+            given = section["version"] or section["repository"]
+            missing = " and ".join(key for key in ("repository", "image", "version") if not section[key])
+            if given and missing and section["enabled"].value is not False:
+                message = f"{given.key} is set without {missing}, so the operator cannot name the image"
+                yield Problem(given.at, message, f"add {missing} to {section.key}", object=policy)
+
+
 @rule("namespace-not-privileged", Severity.ERROR)
 def daemons_may_be_privileged(plan: Forecast) -> Iterator[Problem]:
     """Node programs mount host paths, so Pod Security refuses their pods under `baseline` and `restricted`.
@@ -156,5 +178,6 @@ RULES = (
     operator_values_agree,
     inline_configs_are_created,
     pins_are_not_downgrades,
+    policy_images_are_whole,
     daemons_may_be_privileged,
 )

@@ -17,6 +17,7 @@ _MARKS = {
     "/rancher/rke2/": {"rke2"},
     "/run/k3s/": {"k3s", "rke2"},
     "/microk8s/": {"microk8s"},
+    "/k0s/": {"k0s"},
 }
 
 
@@ -30,8 +31,8 @@ def _path(toolkit: Daemon, variable: str) -> str:
 
 @rule("containerd-paths", Severity.ERROR)
 def toolkit_finds_containerd(plan: Forecast) -> Iterator[Problem]:
-    """k3s, RKE2 and MicroK8s keep containerd's socket and config away from the default paths. A toolkit that is not
-    told exits, or configures a file that nothing reads, and pods fail with `no runtime for "nvidia" is configured`.
+    """k3s, RKE2, k0s and MicroK8s keep containerd's socket and config away from the default paths. A toolkit that is
+    not told exits, or configures a file that nothing reads, and pods fail with `no runtime for "nvidia" is configured`.
 
     Fix: Set CONTAINERD_SOCKET and CONTAINERD_CONFIG in `toolkit.env` to the distribution's paths.
     """

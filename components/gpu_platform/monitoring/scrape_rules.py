@@ -20,6 +20,7 @@ from gpu_platform.monitoring.scraping import (
     prometheuses,
     scrape_configs,
     seconds,
+    service_miss,
 )
 
 _ABOUT_EXPORTER = re.compile(r"dcgm|gpu-metrics|gpu-exporter", re.IGNORECASE)
@@ -140,6 +141,9 @@ def exporter_is_scraped(plan: Forecast) -> Iterator[Problem]:
             switch = daemon.settings["serviceMonitor.enabled"]
             fix = "add a PodMonitor or ServiceMonitor for it" if exporter.by_hand else f"set {switch.key}: true"
             yield Problem(switch.at, f"no ServiceMonitor or scrape job points Prometheus at {daemon.title}", fix)
+    for monitor in () if found else monitors(plan):
+        if _ABOUT_EXPORTER.search(f"{monitor.title} {monitor.spec.value}") and (why := service_miss(plan, monitor)):
+            yield Problem(why[0].at, f"{monitor.title} scrapes nothing: {why[1]}", why[2], object=monitor.object)
     paths = [job["metrics_path"] for job in scrape_configs(plan)]
     paths += [] if found else [endpoint["path"] for monitor in monitors(plan) for endpoint in monitor.endpoints]
     for path in (path for path in paths if path.text == "/gpu/metrics"):

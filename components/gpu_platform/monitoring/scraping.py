@@ -207,6 +207,16 @@ def miss(plan: Blueprint, monitor: Selected, exporter: Exporter) -> tuple[Settin
     return _wrong_namespace(monitor, exporter.daemon.namespace) or _wrong_endpoint(monitor, chosen)
 
 
+def service_miss(plan: Blueprint, monitor: Selected) -> tuple[Setting, str, str] | None:
+    """As `miss`, where the Blueprint has the Service that the monitor selects but not the exporter behind it."""
+    chosen = [
+        Door(one.title, one.labels, tuple(port["name"].text for port in one.get("spec", "ports").elements()))
+        for one in plan.objects_of("Service")
+        if monitor.kind == "ServiceMonitor" and may_match(monitor.spec["selector"].value, one.labels)
+    ]
+    return _wrong_endpoint(monitor, chosen) if chosen else None
+
+
 def _wrong_namespace(monitor: Selected, namespace: str | None) -> tuple[Setting, str, str] | None:
     selector = monitor.spec["namespaceSelector"]
     searched = [name.text for name in selector["matchNames"].elements()] or [monitor.namespace or ""]

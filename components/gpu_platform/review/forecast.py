@@ -32,6 +32,7 @@ OFFERS: Mapping[Program, Callable[[Forecast, Node, Daemon], list[Offer] | None]]
     Program.CLOUD_PLUGIN: ack.offers,
     Program.VGPU_PLUGIN: vgpu.offers,
     Program.AMD_PLUGIN: device_plugin.amd_offers,
+    Program.HAMI_PLUGIN: lambda *_: None,  # Its sharing is not modelled, so the node's own report stands.
 }
 _ANY_GPU_NODE = Node("any", Source(""), {"kubernetes.io/os": "linux", NFD_LABELS[0]: "true"}, gpus=1)
 

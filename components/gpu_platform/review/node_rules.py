@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from gpu_platform.core.daemons import ADVERTISERS, Daemon, Program
 from gpu_platform.core.forecast import Forecast
-from gpu_platform.core.nodes import GPU_PRESENT_LABEL, NFD_LABELS, Node
+from gpu_platform.core.nodes import GPU_PRESENT_LABEL, NFD_LABELS, Node, Taint
 from gpu_platform.core.rules import Problem, Severity, rule
 from gpu_platform.core.versions import older
 from gpu_platform.dra.effect import is_before_renumbering
@@ -71,10 +71,12 @@ def daemons_tolerate_gpu_nodes(plan: Forecast) -> Iterator[Problem]:
     for node in (node for node in plan.nodes if node.taints):
         for daemon in plan.daemons:
             blocking = daemon.placement.untolerated(node)
-            if daemon.owner == "cloud" or not blocking or not daemon.serves(node):
+            if daemon.owner == "cloud" or not blocking or not daemon.placement.selects(node):
                 continue
-            if daemon.placement.selects(node):
-                needed = daemon.program is not Program.EXPORTER and not _already_discovered(daemon, node)
+            if daemon.serves(node) or (daemon.program is Program.NFD and _may_hide_gpus(plan, node, blocking[0])):
+                needed = (
+                    node.has_gpu and daemon.program is not Program.EXPORTER and not _already_discovered(daemon, node)
+                )
                 yield Problem(
                     at=daemon.tolerations.at,
                     message=f"{node.title} has the taint {blocking[0]}, which {daemon.tolerations.key} of"
@@ -84,6 +86,14 @@ def daemons_tolerate_gpu_nodes(plan: Forecast) -> Iterator[Problem]:
                     node=node,
                     severity=None if needed else Severity.WARNING,
                 )
+
+
+def _may_hide_gpus(plan: Forecast, node: Node, taint: Taint) -> bool:
+    """A node that discovery has never reached shows no cards, so only its taint says that it is meant for GPUs."""
+    if node.has_gpu or any(label.startswith("feature.node.kubernetes.io/") for label in node.labels):
+        return False
+    tolerated = (one.key for plugin in plan.daemons_of(*ADVERTISERS) for one in plugin.placement.tolerations)
+    return taint.key in tolerated or any(word in str(taint).lower() for word in ("gpu", "nvidia"))
 
 
 def _already_discovered(daemon: Daemon, node: Node) -> bool:

@@ -7,7 +7,7 @@ from gpu_platform.core.blueprint import once_per_plan
 from gpu_platform.core.catalogue import Card
 from gpu_platform.core.daemons import Daemon, Program
 from gpu_platform.core.forecast import Forecast
-from gpu_platform.core.mig import Layout, layout_fault, most_instances
+from gpu_platform.core.mig import Layout, layout_fault, most_instances, size_fault
 from gpu_platform.core.nodes import HOST_MIG_LAYOUT, Node
 from gpu_platform.core.settings import Setting
 from gpu_platform.core.source import Mistake, suggest
@@ -73,8 +73,14 @@ def _shows_instances(node: Node) -> bool:
     return "-MIG-" in node.labels.get("nvidia.com/gpu.product", "") or any("/mig-" in name for name in advertised)
 
 
+def _fault(card: Card, layout: Layout) -> tuple[str, str] | None:
+    if card.mig:
+        return layout_fault(card.name, card.mig, layout)
+    return size_fault(card.name, card.memory_mib, layout) if card.memory_mib else None
+
+
 def _checked(name: str, card: Card, cards: tuple[Layout | None, ...]) -> Cut:
-    faults = (layout_fault(card.name, card.mig, layout) for layout in cards if layout and card.mig)
+    faults = (_fault(card, layout) for layout in cards if layout)
     return Cut(name, cards, next(filter(None, faults), None))
 
 
@@ -85,7 +91,8 @@ def _built_in(name: str, card: Card, cards: int) -> Cut | None:
         fix = "use a built-in layout such as all-balanced, or name your ConfigMap in migManager.config.name"
         return Cut(name, fault=(f"the MIG manager has no layout called {name}", fix))
     if not card.mig:
-        return None
+        fault = _fault(card, {name.removeprefix("all-"): 1})
+        return Cut(name, fault=fault) if fault else None
     if name == "all-balanced":
         smallest = {size: next((key for key in card.mig if key.startswith(size)), "") for size in ("1g", "2g", "3g")}
         return Cut(name, ({key: 2 if size == "1g" else 1 for size, key in smallest.items() if key},) * cards)
@@ -104,7 +111,7 @@ def _from_file(name: str, card: Card, cards: int, layouts: Setting) -> Cut:
         layout = {profile: as_int(count.value) or 0 for profile, count in entry["mig-devices"].entries()}
         layout = {profile: count for profile, count in layout.items() if count > 0}
         # A filter lists PCI ids, which no label carries: an entry for sizes that this card lacks is another card's.
-        if entry["device-filter"] and card.mig and not set(layout) <= set(card.mig):
+        if entry["device-filter"] and any(_fault(card, {profile: 1}) for profile in layout):
             continue
         for index in range(cards):
             if entry["devices"].text == "all" or index in as_list(entry["devices"].value):

@@ -64,7 +64,8 @@ def _unusual_name(resource: str) -> Refusal:
 
 
 def _plugin_is_replaced(plan: Forecast, resource: str) -> bool:
-    if plan.daemons_of(Program.DEVICE_PLUGIN, Program.CLOUD_PLUGIN) or dra_serves_plain_requests(plan):
+    plugins = plan.daemons_of(Program.DEVICE_PLUGIN, Program.CLOUD_PLUGIN, Program.HAMI_PLUGIN)
+    if plugins or dra_serves_plain_requests(plan):
         return False
     return describes_advertiser(plan, resource)
 
