@@ -12,6 +12,13 @@ GENERATOR = {
     "configMapGenerator": [{"name": "values", "files": ["values.yaml=prod.yaml"]}],
 }
 OCI = {"url": "oci://example.com/charts/gpu-operator", "ref": {"tag": "v26.7.0"}}
+UNSLICED = {"devicePlugin": {"config": {"default": "missing"}}}
+
+
+def kustomized(**chart):
+    return {"helmCharts": [{"name": "gpu-operator", "version": "v26.7.0", **chart}]}
+
+
 SLICED_BY = {
     "argo-object": {"app.yaml": application(valuesObject=SLICED, values="mig: ignored")},
     "argo-text": {"app.yaml": application(values=text_of(SLICED))},
@@ -44,6 +51,18 @@ SLICED_BY = {
             "gpus",
             spec={"chart": "gpu-operator", "version": "v26.7.0", "valuesContent": text_of(SLICED)},
         )
+    },
+    "kustomize-inline-wins": {
+        "kustomization.yaml": GENERATOR | kustomized(valuesFile="v.yaml", valuesInline=SLICED),
+        "v.yaml": UNSLICED,
+    },
+    "kustomize-file-wins-and-no-kind": {
+        "kustomization.yml": kustomized(valuesFile="v.yaml", valuesInline=UNSLICED, valuesMerge="merge"),
+        "v.yaml": SLICED,
+    },
+    "kustomize-additional-file": {
+        "kustomization.yaml": kustomized(valuesInline=UNSLICED, additionalValuesFiles=["gpu-operator-values.yaml"]),
+        "gpu-operator-values.yaml": SLICED,
     },
     "helmfile": {
         "helmfile.yaml": {"releases": [{"chart": "nvidia/gpu-operator", "version": "v26.7.0", "values": ["v.yaml"]}]},

@@ -2,9 +2,9 @@ from tests.support import Case
 from tests.volcano.samples import dashboard, service, thing, workload
 
 FINE = dashboard("v0.2.0", 8080, "frontend")
-EXPORTER = workload(
-    "DaemonSet", "app", {"name": "a", "image": "a", "ports": [{"name": "metrics", "containerPort": 9400}]}
-)
+PORTS = [{"name": "metrics", "containerPort": 9400}]
+EXPORTER = workload("DaemonSet", "app", {"name": "a", "image": "gpu-exporter", "ports": PORTS})
+UNRELATED = workload("DaemonSet", "app", {"name": "a", "image": "kafka", "ports": PORTS})
 PATHS = [{"backend": {"service": {"name": "volcano-dashboard"}}}]
 INGRESS = thing("networking.k8s.io/v1", "Ingress", "web", spec={"rules": [{"http": {"paths": PATHS}}]})
 
@@ -20,6 +20,7 @@ def spec(text):
 CASES = [
     Case("service-target-port", targeting("metric"), targeting("metrics"), "did you mean 'metrics'"),
     Case("service-target-port", targeting(9401), targeting(9400), "declares only 9400"),
+    Case("service-target-port", targeting(1), {"all.yaml": [UNRELATED, service("app", 1)]}, "declares only 9400"),
     Case("service-target-port", targeting(None), {"all.yaml": [EXPORTER, service("other", 1)]}, "targetPort 80"),
     Case("service-target-port", dashboard("latest", 8080, 80), dashboard("latest", 8080, 8080), "8080"),
     Case("dashboard-port-mismatch", dashboard("v0.1.0", 8080, 8080), dashboard("v0.1.0", 8080, 80), "listens on 80"),

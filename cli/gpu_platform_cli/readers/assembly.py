@@ -8,7 +8,7 @@ from gpu_platform.core.source import InputError, Mistake, Source
 from gpu_platform.core.tree import YamlMap
 from gpu_platform.review.input_rules import NOT_CHECKED
 from gpu_platform_cli.readers.contents import Contents
-from gpu_platform_cli.readers.installers import argocd, flux, helm, k3s
+from gpu_platform_cli.readers.installers import argocd, flux, helm, k3s, kustomize
 from gpu_platform_cli.readers.installers.value_files import ValueFiles
 from gpu_platform_cli.readers.manifests import blueprint_of
 from gpu_platform_cli.readers.node_facts import with_observed
@@ -39,6 +39,7 @@ def _without_stack(contents: Contents) -> Reading:
         *argocd.declared(plan, value_files),
         *flux.declared(plan, value_files),
         *k3s.declared(plan),
+        *kustomize.declared(plan, value_files),
         *(one for file in contents.helmfiles for one in helm.in_helmfile(_whole(file), value_files)),
         *(one for file in contents.parent_charts for one in helm.in_parent_chart(_whole(file), value_files)),
     ]

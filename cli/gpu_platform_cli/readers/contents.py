@@ -12,12 +12,14 @@ from gpu_platform.core.tree import YamlMap, as_list, as_map, as_text, dig
 from gpu_platform.core.versions import CHARTS
 from gpu_platform.core.yaml_io import parse_documents
 from gpu_platform.review.input_rules import DUPLICATE_KEY, NOT_CHECKED
+from gpu_platform_cli.readers.installers import kustomize
 from gpu_platform_cli.readers.manifests import objects_in, refuse_templates
 from gpu_platform_cli.readers.paths import InputFile
 from gpu_platform_cli.readers.values import ChartChoice, chart_of_file, layered, misspelt_chart, values_in
 
 _STACK_FILE = r"Pulumi\..+\.ya?ml"
 _CLUSTER_FILE = r"cluster\.ya?ml"
+_KUSTOMIZATION_FILE = r"kustomization\.ya?ml"
 _CLUSTER_KEYS = {"cluster", "complete", "owners", "driver", "releases", "facts", "waivers", "waiver", "kubernetes"}
 _NAME_THE_CHART = "if it holds Helm values, pass --chart NAME[@VERSION] or name it <chart>[@<version>].values.yaml"
 
@@ -64,6 +66,9 @@ class Contents:
         duplicates: list[Mistake] = []
         try:
             documents = parse_documents(file.text, file.name, duplicates=duplicates)
+            if re.fullmatch(_KUSTOMIZATION_FILE, base) and documents and isinstance(documents[0], YamlMap):
+                documents[0].setdefault("apiVersion", f"{kustomize.GROUP}/v1beta1")  # kustomize asks for neither.
+                documents[0].setdefault("kind", "Kustomization")
             objects = list(objects_in(documents))
             if "{{" in file.text:
                 refuse_templates(objects)

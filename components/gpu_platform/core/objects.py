@@ -1,5 +1,6 @@
 """Builders for the Kubernetes objects that several features make."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +9,7 @@ from gpu_platform.core.source import Source
 from gpu_platform.core.tree import content_hash
 
 POD_SECURITY_LABEL = "pod-security.kubernetes.io/enforce"
+ABOUT_GPUS = re.compile(r"dcgm|gpu|nvidia|volcano", re.IGNORECASE)  # Tells our concern from the rest of a cluster.
 OUR_LABELS = {"app.kubernetes.io/part-of": "gpu-platform"}
 
 

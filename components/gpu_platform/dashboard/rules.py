@@ -1,10 +1,11 @@
-"""Rules on the dashboard, and on the ports of any Service."""
+"""Rules on the dashboard, and on the ports of the Services of GPU programs."""
 
 from collections.abc import Iterator
 
 from gpu_platform.core.blueprint import KubeObject
 from gpu_platform.core.daemons import Container, image_tag
 from gpu_platform.core.forecast import Forecast
+from gpu_platform.core.objects import ABOUT_GPUS
 from gpu_platform.core.pod_templates import PodTemplate, pod_templates
 from gpu_platform.core.rules import Problem, Severity, rule
 from gpu_platform.core.settings import Setting
@@ -29,15 +30,20 @@ def _known_frontend(pod: PodTemplate) -> tuple[Container, int] | None:
     return next(((one, port) for one in frontends(pod) if (port := listening_port(one))), None)
 
 
+def _concerns_gpus(route: Route) -> bool:
+    images = (one.spec.get("image").text for pod in route.pods for one in pod.containers)
+    return any(map(ABOUT_GPUS.search, (route.service.name, str(route.service.labels), *images)))
+
+
 @rule("service-target-port", Severity.ERROR)
 def services_target_declared_ports(plan: Forecast) -> Iterator[Problem]:
     """A Service whose targetPort is a name that no container declares has no endpoints. A number that the containers
     do not declare works only if a program happens to listen there, so that is a warning, as is a dead port beside one
-    that works.
+    that works. Only the Services of GPU programs and of Volcano are judged.
 
     Fix: Name the container's port, and use that name as the targetPort.
     """
-    for route in routes(plan):
+    for route in filter(_concerns_gpus, routes(plan)):
         service, owner = route.service, route.pods[0].owner.title
         declared = [port for pod in route.pods for port in declared_ports(pod)]
         names, numbers = [name for name, _ in declared if name], sorted({port for _, port in declared if port})

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gpu_platform.core.blueprint import group_by
 from gpu_platform.core.daemons import Program
 from gpu_platform.core.forecast import Forecast
-from gpu_platform.core.objects import OUR_LABELS
+from gpu_platform.core.objects import ABOUT_GPUS, OUR_LABELS
 from gpu_platform.core.rules import Problem, Severity, rule
 from gpu_platform.core.settings import Setting
 from gpu_platform.core.versions import PROMETHEUS_STACK, VOLCANO
@@ -24,7 +24,6 @@ from gpu_platform.monitoring.scraping import (
 )
 
 _ABOUT_EXPORTER = re.compile(r"dcgm|gpu-metrics|gpu-exporter", re.IGNORECASE)
-_ABOUT_GPUS = re.compile(r"dcgm|gpu|nvidia|volcano", re.IGNORECASE)
 _DEFAULT_INTERVAL, _DEFAULT_TIMEOUT = 30, 10
 _CHART_NODE_PORTS = {"prometheus": "30090", "alertmanager": "30903", "grafana": ""}
 _VOLCANO_NODE_PORTS = ("30003", "30004")  # Of the Prometheus and Grafana that its chart can bring.
@@ -94,7 +93,7 @@ def _is_scraped(plan: Forecast, exporter: Exporter) -> bool:
         one.spec["additionalScrapeConfigsSecret.enabled" if one.release else "additionalScrapeConfigs"]
         for one in prometheuses(plan)
     )
-    if in_secret or any(_ABOUT_GPUS.search(job) or "prometheus_io_scrape" in job for job in jobs):
+    if in_secret or any(ABOUT_GPUS.search(job) or "prometheus_io_scrape" in job for job in jobs):
         return True
     return any(_is_taken(plan, one) and not miss(plan, one, exporter) for one in _aimed_at(plan, exporter))
 
@@ -109,7 +108,7 @@ def prometheus_takes_gpu_objects(plan: Forecast) -> Iterator[Problem]:
     rules = [of_object(one) for one in plan.objects_of("PrometheusRule", GROUP)]
     for found in (one for one in [*monitors(plan), *rules] if not _is_taken(plan, one)):
         ours = OUR_LABELS.items() <= found.labels.items()
-        if not (ours or _ABOUT_GPUS.search(f"{found.title} {found.spec.value}")):
+        if not (ours or ABOUT_GPUS.search(f"{found.title} {found.spec.value}")):
             continue
         server = prometheuses(plan)[0]
         if not (found.exporter and _is_scraped(plan, found.exporter)) and (why := server.objection(plan, found)):

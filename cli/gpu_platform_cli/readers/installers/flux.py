@@ -15,6 +15,7 @@ from gpu_platform_cli.readers.declared import (
     typed_as_by_set,
     without_placeholders,
 )
+from gpu_platform_cli.readers.installers.kustomize import kustomizations
 from gpu_platform_cli.readers.installers.value_files import ValueFiles
 
 
@@ -71,7 +72,7 @@ def _generated_from(plan: Blueprint, release: KubeObject, name: str, key: str) -
     """The file from which kustomize makes this ConfigMap entry, in the nearest kustomization."""
     entries = [
         file
-        for kustomization in plan.objects_of("Kustomization", "kustomize.config.k8s.io")
+        for kustomization in kustomizations(plan)
         for generator in kustomization.get("configMapGenerator").elements()
         if generator["name"].text == name
         for file in generator["files"].elements()
