@@ -189,6 +189,19 @@ CASES = [
     Case("queue-parent-invalid", queues(queue("a", "a")), queues(queue("a", "elsewhere")), "cycle"),
     Case("queue-parent-invalid", spec("{a: {parent: teem}, team: {}}"), spec("{a: {parent: default}}"), "'team'"),
     Case("queue-parent-invalid", chain(6), chain(5), "allows 5"),
+    # The verdicts of these two are those of Volcano 1.15.1's own webhook.
+    Case(
+        "queue-above-parent",
+        bad=spec("{top: {}, a: {parent: top, deserved: {nvidia.com/gpu: 0}}}"),
+        good=spec("{top: {}, a: {parent: top, deserved: {cpu: 0}}}"),
+        says="it has none listed",
+    ),
+    Case(
+        "queue-limits-invalid",
+        bad=spec("{a: {guarantee: {cpu: 0}}}"),
+        good=spec("{a: {guarantee: {cpu: 0}, deserved: {cpu: 0}}}"),
+        says="add cpu to deserved",
+    ),
     Case(
         "queue-above-parent",
         bad=queues(queue("top", deserved=3), queue("a", "top", deserved=2), queue("b", "top", deserved=2)),

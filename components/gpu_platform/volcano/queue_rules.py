@@ -81,8 +81,13 @@ def _out_of_order(queue: Queue) -> Iterator[Problem]:
                 yield _problem(queue, lower, resource, message, f"lower {lower}, or raise {upper}")
 
 
+def _above_nothing(resource: str, amount: Decimal) -> bool:
+    """To the webhook, even 0 of a resource is more than leaving it out, except for cpu and memory."""
+    return bool(amount) or resource not in ("cpu", "memory")
+
+
 def _missing_amounts(queue: Queue, version: str) -> Iterator[Problem]:
-    """These releases' webhooks take a resource that is left out as 0."""
+    """These releases' webhooks do not take a resource that is left out as unlimited."""
     pairs = []
     if at_least(version, "1.14") or (at_least(version, "1.13") and queue.deserved):
         pairs.append(("guarantee", "deserved"))
@@ -90,7 +95,7 @@ def _missing_amounts(queue: Queue, version: str) -> Iterator[Problem]:
         pairs.append(("deserved" if queue.deserved else "guarantee", "capability"))
     for lower, upper in pairs:
         for resource, amount in queue.limit(lower).items():
-            if amount and resource not in queue.limit(upper):
+            if resource not in queue.limit(upper) and (_above_nothing(resource, amount) or at_least(version, "1.14.2")):
                 message = (
                     f"{queue.object.title} has {resource} under {lower} and not under {upper},"
                     f" which the webhook of Volcano {version} refuses"
@@ -132,10 +137,11 @@ def children_fit_their_parent(plan: Forecast) -> Iterator[Problem]:
     for name, children in group_by(known.values(), lambda queue: queue.parent).items():
         for field in ("guarantee", "deserved") if name in known and name != ROOT_QUEUE else ():
             for resource, amount in _sums(children, field).items():
-                if amount > (own := known[name].limit(field).get(resource, Decimal(0))):
+                own = known[name].limit(field).get(resource)
+                if _above_nothing(resource, amount) if own is None else amount > own:
                     message = (
                         f"the children of Queue/{name} have {field} {_shown(resource, amount)} in all,"
-                        f" and it has {_shown(resource, own)}"
+                        f" and it has {'none listed' if own is None else _shown(resource, own)}"
                     )
                     yield _problem(known[name], field, resource, message, f"raise its {field}, or lower theirs")
     for queue in known.values():
