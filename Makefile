@@ -24,7 +24,7 @@ test: .venv/.installed
 
 # The end-to-end tests on the real charts, and the checks that need those charts.
 test-upstream: .venv/.installed
-	@test -d "$(GPU_PLATFORM_CHARTS)" || { echo "Set GPU_PLATFORM_CHARTS to a folder of the real charts: see docs/sandbox.md" >&2; exit 2; }
+	@test -d "$(GPU_PLATFORM_CHARTS)" || { echo "Set GPU_PLATFORM_CHARTS to a folder of the real charts: see docs/architecture.md" >&2; exit 2; }
 	@$(BIN)/python -m gpu_platform_sandbox.toolchain --tests
 	GPU_PLATFORM_CHARTS="$(abspath $(GPU_PLATFORM_CHARTS))" $(BIN)/pytest -m 'upstream or sandbox' $(ARGS)
 

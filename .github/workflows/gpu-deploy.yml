@@ -93,4 +93,5 @@ jobs:
         run: |
           export KUBECONFIG="$RUNNER_TEMP/kubeconfig"
           (umask 077 && printf '%s\n' "$KUBECONFIG_TEXT" > "$KUBECONFIG")
-          pulumi up --stack "$STACK" --policy-pack policy --yes --non-interactive
+          # Without --refresh, removing a node that has left the cluster brings back an empty Node.
+          pulumi up --stack "$STACK" --refresh --policy-pack policy --yes --non-interactive

@@ -92,7 +92,7 @@ jobs:
           previews=()
           for stack in $(gpu-platform diff --base "$BASE" --list); do
             events="$RUNNER_TEMP/$stack.jsonl"
-            pulumi preview --stack "$stack" --policy-pack policy --json --non-interactive > "$events" 2>&1 \
+            pulumi preview --stack "$stack" --refresh --policy-pack policy --json --non-interactive > "$events" 2>&1 \
               || echo "error: pulumi preview exited with status $?" >> "$events"
             previews+=(--preview "$events")
           done

@@ -120,7 +120,7 @@ def test_a_real_preview_is_summarised(cluster):
     pack.write_text(
         pack.read_text().replace("[*policies(", "[own_policy, *policies(").replace("\nPolicyPack(", OWN_POLICY)
     )
-    preview = "PULUMI_ENABLE_STREAMING_JSON_PREVIEW=true pulumi preview --policy-pack policy --json --non-interactive"
+    preview = "PULUMI_ENABLE_STREAMING_JSON_PREVIEW=true pulumi preview --refresh --policy-pack policy --json"
     cluster.box.run("sh", "-c", f"{preview} > {events.name} 2>&1", check=False)
 
     result = cli("diff", *files, "--preview", events, "--format", "markdown")

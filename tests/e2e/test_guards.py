@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.support import node
+
 pytestmark = pytest.mark.stacks("dgx-spark")
 
 
@@ -39,6 +41,34 @@ def test_a_misspelt_node_and_a_wrong_version_stop_the_update_and_create_nothing(
     assert "did you mean 'spark-1'?" in said
     assert "[cluster-version-mismatch]" in said
     assert [node["metadata"]["name"] for node in spark.items("nodes")] == ["spark-1"]
+
+
+def test_a_node_that_has_left_is_removed_by_a_refresh_and_else_named(spark):
+    def leave(name, *flags):
+        spark.box.run("kubectl", "delete", "node", name)
+        with spark.spec() as spec:
+            spec["pools"]["spark"]["nodes"].remove(name)
+        spark.up(*flags)
+        return {one["metadata"]["name"] for one in spark.items("nodes")}
+
+    gone = [{"key": "gone", "effect": "NoSchedule"}]
+    spark.apply(node("b", None, taints=gone), node("c", None, taints=gone))
+    with spark.spec() as spec:
+        spec["pools"]["spark"]["nodes"] += ["b", "c"]
+        spec["wait"] = {"enabled": False}
+    spark.up()
+    revisions = spark.box.run("helm", "list", "-A").stdout
+
+    assert leave("b", "--refresh") == {"spark-1", "c"}
+    assert leave("c") == {"spark-1", "c"}
+    with spark.spec() as spec:
+        spec["pools"]["spark"]["nodes"].append("c")
+    said = refusal(spark, "preview")
+    spark.box.run("kubectl", "delete", "node", "c")
+
+    assert "kubectl delete node c" in said
+    assert "the node c of pool spark does not exist" in said
+    assert spark.box.run("helm", "list", "-A").stdout == revisions
 
 
 def test_a_version_mismatch_can_be_waived(spark):

@@ -106,7 +106,7 @@ def test_one_comment_covers_every_changed_stack_also_when_a_preview_fails(reposi
     assert runner.run("preview", "Preview", KUBECONFIG_TEXT="read-only").returncode == 1
 
     assert runner.read("pulumi.log").splitlines() == [
-        f"preview --stack {stack} --policy-pack policy --json --non-interactive read-only"
+        f"preview --stack {stack} --refresh --policy-pack policy --json --non-interactive read-only"
         for stack in ("prod", "staging")
     ]
     prod, staging = runner.read("review.md").split("#### Stack staging")
@@ -141,4 +141,6 @@ def test_a_merge_deploys_the_changed_stacks(repository, runner):
     assert "**restart**" in runner.read("summary")
 
     assert runner.run("up", "Up", STACK="staging", KUBECONFIG_TEXT="admin").returncode == 0
-    assert runner.read("pulumi.log") == "up --stack staging --policy-pack policy --yes --non-interactive admin\n"
+    assert (
+        runner.read("pulumi.log") == "up --stack staging --refresh --policy-pack policy --yes --non-interactive admin\n"
+    )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from gpu_platform.core.daemons import ADVERTISERS
 from gpu_platform.core.nodes import POOL_LABEL, Node
 from gpu_platform.core.rules import Finding, RuleInfo, Severity
-from gpu_platform.preflight import missing_nodes
+from gpu_platform.preflight import empty_nodes, missing_nodes
 from gpu_platform.review import drift
 from gpu_platform.sharing.mig_config import MIG_CONFIG_LABEL
 from gpu_platform.volcano.names import VGPU_MEMORY
@@ -20,7 +20,8 @@ _OPERANDS = "nvidia.com/gpu.deploy.operands"
 
 def node_differences(both: Comparison, upstream: Cause | None) -> Iterator[Finding]:
     """`upstream` is a change to a release or an object, which explains a node where nothing nearer does."""
-    yield from missing_nodes(both.stack, set(both.seen.nodes))
+    yield from missing_nodes(both.stack, both.seen.nodes.values())
+    yield from empty_nodes(both.stack, both.seen.nodes.values())
     for live, planned in both.members:
         yield from _availability(both, live, planned)
         if wrong := _wrong_labels(both, live, planned):

@@ -13,6 +13,7 @@ from gpu_platform.core.settings import Setting
 from gpu_platform.core.source import Source
 from gpu_platform.core.tree import as_list, dig
 
+NFD_IMAGE = "registry.k8s.io/nfd/node-feature-discovery"
 _HELM_RELEASE = "meta.helm.sh/release-name"
 
 

@@ -9,7 +9,6 @@ from gpu_platform.core.versions import older
 
 NVIDIA_IMAGE = "nvcr.io/nvidia/k8s-device-plugin"
 OLD_GFD_IMAGE = "nvcr.io/nvidia/gpu-feature-discovery"
-NFD_IMAGE = "registry.k8s.io/nfd/node-feature-discovery"
 AMD_IMAGE = "docker.io/rocm/k8s-device-plugin"
 AMD_NFD_LABEL = "feature.node.kubernetes.io/pci-0300_1002.present"
 CRITICAL_ADDONS = {"key": "CriticalAddonsOnly", "operator": "Exists"}

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from gpu_platform.core.blueprint import KubeObject, Release
+from gpu_platform.core.daemons import NFD_IMAGE
 from gpu_platform.core.nodes import GPU_PRESENT_LABEL, SHARING_LABEL
 from gpu_platform.core.objects import namespace
 from gpu_platform.core.placement import affinity_for
@@ -15,7 +16,6 @@ from gpu_platform.device_plugin.defaults import (
     AMD_IMAGE,
     AMD_NFD_LABEL,
     CRITICAL_ADDONS,
-    NFD_IMAGE,
     NVIDIA_IMAGE,
     OLD_GFD_IMAGE,
     gfd_is_a_subchart,

@@ -4,7 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from gpu_platform.core.blueprint import Blueprint, Release
-from gpu_platform.core.daemons import ConfigRef, Container, Daemon, Program, containers_running, image_name, image_tag
+from gpu_platform.core.daemons import (
+    NFD_IMAGE,
+    ConfigRef,
+    Container,
+    Daemon,
+    Program,
+    containers_running,
+    image_name,
+    image_tag,
+)
 from gpu_platform.core.forecast import Forecast, Offer
 from gpu_platform.core.nodes import Node
 from gpu_platform.core.placement import Placement
@@ -13,7 +22,6 @@ from gpu_platform.core.versions import AMD_PLUGIN, DEVICE_PLUGIN, parse_version
 from gpu_platform.device_plugin.defaults import (
     AMD_DEFAULTS,
     AMD_NFD_LABEL,
-    NFD_IMAGE,
     NVIDIA_IMAGE,
     gfd_is_a_subchart,
     nvidia_defaults,

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gpu_platform.core.blueprint import Release
-from gpu_platform.core.daemons import image_reference
+from gpu_platform.core.daemons import NFD_IMAGE, image_reference
 from gpu_platform.core.tree import Values, merge, nested
 from gpu_platform.core.versions import older
 from gpu_platform.gpu_operator.defaults import bundle_of, chart_defaults
-from gpu_platform.gpu_operator.mirror import NFD_IMAGE, repositories
+from gpu_platform.gpu_operator.mirror import repositories
 
 
 class Tags(NamedTuple):

@@ -1,11 +1,11 @@
 """The operator's chart has no global registry key, so each image is pointed at the mirror by itself."""
 
+from gpu_platform.core.daemons import NFD_IMAGE
 from gpu_platform.core.site import Site
 from gpu_platform.core.tree import Values, merge, nested
 from gpu_platform.core.versions import at_least, older
 
 _ROOT, _K8S, _CLOUD_NATIVE = "nvcr.io/nvidia", "nvcr.io/nvidia/k8s", "nvcr.io/nvidia/cloud-native"
-NFD_IMAGE = "registry.k8s.io/nfd/node-feature-discovery"
 
 
 def repositories(version: str) -> dict[str, str]:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from gpu_platform.core import versions
 from gpu_platform.core.blueprint import Blueprint, Release
-from gpu_platform.core.daemons import image_reference
+from gpu_platform.core.daemons import NFD_IMAGE, image_reference
 from gpu_platform.core.settings import Setting
 from gpu_platform.core.source import unusable
 from gpu_platform.core.tree import as_text, dig
-from gpu_platform.device_plugin.defaults import AMD_IMAGE, NFD_IMAGE, NVIDIA_IMAGE
+from gpu_platform.device_plugin.defaults import AMD_IMAGE, NVIDIA_IMAGE
 from gpu_platform.dra.effect import IMAGES as DRA_IMAGES
 from gpu_platform.gpu_operator.images import TAGS, operator_images, unlisted_parts
 

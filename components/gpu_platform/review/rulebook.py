@@ -60,8 +60,14 @@ NODE_NOT_FOUND = RuleInfo(
     "Labelling a node that does not exist would create an empty Node object. This rule cannot be waived.",
     "Correct the name, or join the node to the cluster first.",
 )
-# One Blueprint cannot show these. The first two open every preview; the rest are the pack's, `verify`'s and `diff`'s.
-LIVE_RULES = (CLUSTER_VERSION, NODE_NOT_FOUND, *PULUMI_RULES, *DRIFT_RULES, NO_LONGER_FITS)
+NODE_EMPTY = RuleInfo(
+    "node-empty",
+    Severity.WARNING,
+    "No kubelet has reported on this Node. Pulumi leaves such a one when it takes labels off a node that has left.",
+    "Delete the Node. Next time, remove a node that has left with `pulumi up --refresh`.",
+)
+# One Blueprint cannot show these. The first three open every preview; the rest are the pack's, `verify`'s and `diff`'s.
+LIVE_RULES = (CLUSTER_VERSION, NODE_NOT_FOUND, NODE_EMPTY, *PULUMI_RULES, *DRIFT_RULES, NO_LONGER_FITS)
 
 UNUSED_WAIVER = RuleInfo(
     "waiver-unused",
