@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from gpu_platform.core.node_objects import node_from_object
-from gpu_platform.core.nodes import Node
+from gpu_platform.core.nodes import HOSTNAME_LABEL, Node
 from gpu_platform.core.rules import Finding
 from gpu_platform.core.source import Source, closest
 from gpu_platform.core.versions import parse_version
@@ -32,7 +32,7 @@ def version_mismatch(stack: Stack, actual: str) -> list[Finding]:
 
 
 def _is_empty(node: Node) -> bool:
-    return not node.kubelet and "kubernetes.io/hostname" not in node.labels
+    return not node.kubelet and HOSTNAME_LABEL not in node.labels
 
 
 def empty_nodes(stack: Stack, nodes: Collection[Node]) -> list[Finding]:

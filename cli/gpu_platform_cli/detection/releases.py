@@ -12,7 +12,7 @@ from gpu_platform_cli.detection.draft import Draft
 from gpu_platform_cli.detection.features import is_ours
 from gpu_platform_cli.running.helm import Install
 from gpu_platform_cli.running.observation import Observation
-from gpu_platform_cli.takeover.obstacles import SIGNATURES
+from gpu_platform_cli.takeover.obstacles import FIXED_CLASS_FIELDS, SIGNATURES
 
 # The pools say this now, through ConfigMaps and node labels of the stack's own.
 _REPLACED_BY_POOLS: dict[str, tuple[KeyPath, ...]] = {
@@ -22,9 +22,7 @@ _REPLACED_BY_POOLS: dict[str, tuple[KeyPath, ...]] = {
 # Here the chart's default stays in force, since ours would restart the driver, rename GPUs, or cannot be applied.
 _KEPT_AS_RUNNING: dict[str, tuple[KeyPath, ...]] = {
     GPU_OPERATOR.name: (("driver",), ("daemonsets",), ("cdi",), ("mig",)),
-    NFS_PROVISIONER.name: tuple(
-        ("storageClass", key) for key in ("reclaimPolicy", "onDelete", "volumeBindingMode", "allowVolumeExpansion")
-    ),
+    NFS_PROVISIONER.name: tuple(("storageClass", key) for key in (*FIXED_CLASS_FIELDS, "allowVolumeExpansion")),
     PROMETHEUS_STACK.name: (("prometheus", "prometheusSpec", "retention"),),
 }
 

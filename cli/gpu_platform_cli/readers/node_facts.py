@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gpu_platform.core.blueprint import Cluster
-from gpu_platform.core.nodes import Node
+from gpu_platform.core.nodes import HOSTNAME_LABEL, Node
 from gpu_platform.core.versions import parse_version
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def _informed(planned: Node, seen: Node | None) -> Node:
         return planned
     labels = {key: value for key, value in seen.labels.items() if not key.startswith(_PLANNED_LABELS)}
     if planned.autoscaled:
-        labels.pop("kubernetes.io/hostname", None)
+        labels.pop(HOSTNAME_LABEL, None)
     return replace(
         planned,
         labels={**labels, **planned.labels},

@@ -20,7 +20,7 @@ from gpu_platform_cli.takeover.state import Untracked
 
 # Charts that people also install from rendered manifests, with the image that gives such an install away.
 SIGNATURES = {VOLCANO.name: "vc-scheduler", GPU_OPERATOR.name: "gpu-operator"}
-_CLASS_FIELDS = ("reclaimPolicy", "onDelete", "volumeBindingMode")
+FIXED_CLASS_FIELDS = ("reclaimPolicy", "onDelete", "volumeBindingMode")
 _NODE_TERMS = (
     "spec.template.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms"
 )
@@ -61,7 +61,9 @@ def _immutable_class(release: Release, install: Install) -> Iterator[Mistake]:
         as_map(merge(install.defaults, one).get("storageClass")) for one in (install.values, release.values)
     )
     fixed = {
-        key: as_text(running.get(key)) for key in _CLASS_FIELDS if as_text(running.get(key)) != as_text(wanted.get(key))
+        key: as_text(running.get(key))
+        for key in FIXED_CLASS_FIELDS
+        if as_text(running.get(key)) != as_text(wanted.get(key))
     }
     if fixed and running.get("name") == wanted.get("name"):
         yield Mistake(

@@ -9,11 +9,13 @@ from gpu_platform.core.source import Source
 
 POOL_LABEL = "gpu-platform/pool"
 SHARING_LABEL = "gpu-platform/sharing"
+HOSTNAME_LABEL = "kubernetes.io/hostname"
 GPU_PRESENT_LABEL = "nvidia.com/gpu.present"
 NFD_LABELS = tuple(f"feature.node.kubernetes.io/pci-{device}.present" for device in ("10de", "0300_10de", "0302_10de"))
 # Without a MIG manager the host cuts the cards. This annotation of a planned node says how: "1g.10gb=7".
 HOST_MIG_LAYOUT = "gpu-platform/host-mig-layout"
 GPU_RESOURCE = "nvidia.com/gpu"
+HOST_RESOURCES = ("cpu", "memory")
 DRA_NODE_LABEL = "nvidia.com/dra-kubelet-plugin"
 CONTROL_PLANE_ROLE = "node-role.kubernetes.io/control-plane"
 DEFAULT_HOST_RESERVE_GIB = 16

@@ -76,12 +76,15 @@ def _is_taken(plan: Forecast, found: Selected) -> bool:
     return not servers or any(server.objection(plan, found) is None for server in servers)
 
 
+def _names_an_exporter(monitor: Selected) -> bool:
+    return bool(_ABOUT_EXPORTER.search(f"{monitor.title} {monitor.spec.value}"))
+
+
 def _aimed_at(plan: Forecast, exporter: Exporter) -> list[Selected]:
     return [
         monitor
         for monitor in monitors(plan)
-        if monitor.exporter is exporter
-        or (not monitor.exporter and _ABOUT_EXPORTER.search(f"{monitor.title} {monitor.spec.value}"))
+        if monitor.exporter is exporter or (not monitor.exporter and _names_an_exporter(monitor))
     ]
 
 
@@ -141,7 +144,7 @@ def exporter_is_scraped(plan: Forecast) -> Iterator[Problem]:
             fix = "add a PodMonitor or ServiceMonitor for it" if exporter.by_hand else f"set {switch.key}: true"
             yield Problem(switch.at, f"no ServiceMonitor or scrape job points Prometheus at {daemon.title}", fix)
     for monitor in () if found else monitors(plan):
-        if _ABOUT_EXPORTER.search(f"{monitor.title} {monitor.spec.value}") and (why := service_miss(plan, monitor)):
+        if _names_an_exporter(monitor) and (why := service_miss(plan, monitor)):
             yield Problem(why[0].at, f"{monitor.title} scrapes nothing: {why[1]}", why[2], object=monitor.object)
     paths = [job["metrics_path"] for job in scrape_configs(plan)]
     paths += [] if found else [endpoint["path"] for monitor in monitors(plan) for endpoint in monitor.endpoints]

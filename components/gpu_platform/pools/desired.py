@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from gpu_platform.core.nodes import HOST_MIG_LAYOUT, POOL_LABEL, SHARING_LABEL, Node
+from gpu_platform.core.nodes import HOST_MIG_LAYOUT, HOSTNAME_LABEL, POOL_LABEL, SHARING_LABEL, Node
 from gpu_platform.core.pools import Mig, PoolSpec
 from gpu_platform.core.site import Site
 
@@ -41,7 +41,7 @@ def _nodes(site: Site, name: str, pool: PoolSpec, ours: Labels) -> Iterator[Node
             # No real node can have a name with a star, so a group never collides with a named node.
             name=node_name or f"{name}-*",
             source=site.at("pools", name),
-            labels={**labels, "kubernetes.io/hostname": node_name} if node_name else labels,
+            labels={**labels, HOSTNAME_LABEL: node_name} if node_name else labels,
             card=card,
             gpus=pool.gpus_per_node,
             taints=taints,

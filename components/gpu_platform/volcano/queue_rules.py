@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from gpu_platform.core.blueprint import group_by
 from gpu_platform.core.forecast import DRA_CLASS, Forecast
+from gpu_platform.core.nodes import HOST_RESOURCES
 from gpu_platform.core.quantity import parse_quantity
 from gpu_platform.core.rules import Problem, Severity, rule
 from gpu_platform.core.source import suggest
@@ -83,7 +84,7 @@ def _out_of_order(queue: Queue) -> Iterator[Problem]:
 
 def _above_nothing(resource: str, amount: Decimal) -> bool:
     """To the webhook, even 0 of a resource is more than leaving it out, except for cpu and memory."""
-    return bool(amount) or resource not in ("cpu", "memory")
+    return bool(amount) or resource not in HOST_RESOURCES
 
 
 def _missing_amounts(queue: Queue, version: str) -> Iterator[Problem]:
@@ -216,7 +217,7 @@ def _capabilities(plan: Forecast, known: Mapping[str, Queue], reported: set[str]
 
 def _cluster_total(plan: Forecast, resource: str) -> Decimal | None:
     """None unless every node's share is known."""
-    if resource in ("cpu", "memory"):
+    if resource in HOST_RESOURCES:
         amounts = [parse_quantity(node.allocatable.get(resource)) for node in plan.nodes]
         return sum(filter(None, amounts), Decimal(0)) if amounts and None not in amounts else None
     gpu_nodes = [node for node in plan.nodes if node.has_gpu or plan.offers_on(node)]

@@ -4,13 +4,13 @@ from gpu_platform.core.catalogue import bare_product
 from gpu_platform.core.daemons import Program
 from gpu_platform.core.forecast import Forecast
 from gpu_platform.core.node_objects import COUNT_LABEL, MEMORY_LABEL, PRODUCT_LABEL
+from gpu_platform.core.nodes import HOSTNAME_LABEL
 from gpu_platform.core.placement import Placement, Requirement
 from gpu_platform.core.source import closest
 from gpu_platform.review.fit.node_index import NAME_FIELD, NodeSet
 from gpu_platform.review.fit.obstacles import Cause, Refusal, listed
 from gpu_platform.review.fit.supply import index_of
 
-_HOSTNAME = "kubernetes.io/hostname"
 _ALWAYS = Requirement(NAME_FIELD, "NotIn")
 _DISCOVERY = {"nvidia.com/": Program.GFD, "feature.node.kubernetes.io/": Program.NFD}
 _PREDICTED = (PRODUCT_LABEL, COUNT_LABEL, MEMORY_LABEL)
@@ -36,7 +36,7 @@ def settle(plan: Forecast, placement: Placement) -> tuple[Placement, tuple[Requi
 
 
 def _by_name(plan: Forecast, requirement: Requirement) -> Requirement:
-    unlabelled = requirement.key == _HOSTNAME and _HOSTNAME not in index_of(plan).label_keys
+    unlabelled = requirement.key == HOSTNAME_LABEL and HOSTNAME_LABEL not in index_of(plan).label_keys
     return requirement._replace(key=NAME_FIELD) if unlabelled else requirement
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gpu_platform.core.catalogue import find_card
-from gpu_platform.core.nodes import GPU_RESOURCE
+from gpu_platform.core.nodes import GPU_RESOURCE, HOST_RESOURCES
 from gpu_platform.core.quantity import parse_quantity
 from gpu_platform.core.settings import Setting
 from gpu_platform.core.tree import as_map, as_text, dig
@@ -19,7 +19,6 @@ from gpu_platform.vgpu import effect as vgpu
 VGPU_NUMBER, VGPU_MEMORY, VGPU_CORES = vgpu.NUMBER, vgpu.MEMORY, vgpu.CORES
 CGPU_MEMORY = "aliyun.com/gpu-mem"
 MIG_PREFIX = "nvidia.com/mig-"
-HOST_RESOURCES = ("cpu", "memory")
 _ADVERTISED = re.compile(
     r"nvidia\.com/(gpu|mig-([0-9]c\.)?[0-9]g\.[0-9]+gb([-.][a-z.]+)?)(\.shared)?|amd\.com/gpu"
     r"|volcano\.sh/vgpu-(number|memory|cores)|aliyun\.com/gpu(-mem|-core\.percentage)?"

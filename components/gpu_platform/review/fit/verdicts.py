@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gpu_platform.core.blueprint import KubeObject, group_by, once_per_plan
 from gpu_platform.core.daemons import ADVERTISERS
 from gpu_platform.core.forecast import Forecast
+from gpu_platform.core.nodes import HOST_RESOURCES
 from gpu_platform.core.source import Source
 from gpu_platform.review.fit.claim_drivers import claim_obstacles
 from gpu_platform.review.fit.claims import claims_gpus, reference_obstacles, used_claims
@@ -15,7 +16,7 @@ from gpu_platform.review.fit.matching import Match, match
 from gpu_platform.review.fit.node_index import NodeIndex
 from gpu_platform.review.fit.obstacles import Obstacle, Refusal
 from gpu_platform.review.fit.quotas import quota_obstacles
-from gpu_platform.review.fit.requests import HOST_RESOURCES, gpu_entries, request_obstacles
+from gpu_platform.review.fit.requests import gpu_entries, request_obstacles
 from gpu_platform.review.fit.runtime import image_obstacles, runtime_obstacles
 from gpu_platform.review.fit.scheduling import (
     Member,
